@@ -1,0 +1,211 @@
+/** The releases that the table describes. For others, a missing flag proves nothing. */
+export const OLDEST_MINOR = 28;
+export const NEWEST_MINOR = 36;
+
+export type FlagType =
+  'boolean' | 'integer' | 'number' | 'duration' | 'string' | 'list' | 'range' | 'gpus' | 'expanders';
+
+export interface Flag {
+  readonly type: FlagType;
+  /** The first Kubernetes minor whose latest autoscaler patch has the flag. */
+  readonly since?: number;
+  /** The first minor without it. */
+  readonly removed?: number;
+  /** The field of OpenShift's ClusterAutoscaler spec that sets it. */
+  readonly field?: string;
+  /** The first Kubernetes minor whose OpenShift has that field. */
+  readonly fieldSince?: number;
+  /** The field spells the value otherwise: as Enabled or Disabled, or as text. */
+  readonly fieldForm?: 'enum' | 'text';
+}
+
+const boolean = { type: 'boolean' } as const;
+const integer = { type: 'integer' } as const;
+const number = { type: 'number' } as const;
+const duration = { type: 'duration' } as const;
+const string = { type: 'string' } as const;
+const list = { type: 'list' } as const;
+
+/** Every flag of the cluster autoscaler. The construct's options and the `autoscaler-args` rule both come from it. */
+export const FLAGS = {
+  'add-dir-header': boolean,
+  address: string,
+  'allowed-scheduler-names': { ...list, since: 35 },
+  alsologtostderr: boolean,
+  'async-node-groups': { ...boolean, since: 31 },
+  'aws-use-static-instance-list': boolean,
+  'balance-similar-node-groups': { ...boolean, field: 'balanceSimilarNodeGroups' },
+  'balancing-ignore-label': { ...list, field: 'balancingIgnoredLabels' },
+  'balancing-label': list,
+  'blocking-system-pod-distruption-timeout': { ...duration, since: 33 },
+  'bulk-mig-instances-listing-enabled': { ...boolean, since: 31 },
+  'bypassed-scheduler-names': { ...list, since: 29 },
+  'capacity-buffer-controller-enabled': { ...boolean, since: 34 },
+  'capacity-buffer-pod-dry-run-enabled': { ...boolean, since: 36 },
+  'capacity-buffer-pod-injection-enabled': { ...boolean, since: 34 },
+  'capacity-quotas-enabled': { ...boolean, since: 36 },
+  'check-capacity-batch-processing': { ...boolean, since: 32 },
+  'check-capacity-processor-instance': { ...string, since: 33 },
+  'check-capacity-provisioning-request-batch-timebox': { ...duration, since: 32 },
+  'check-capacity-provisioning-request-max-batch-size': { ...integer, since: 32 },
+  'cloud-config': string,
+  'cloud-provider': string,
+  'cluster-name': string,
+  'cluster-snapshot-parallelism': { ...integer, since: 33 },
+  'clusterapi-cloud-config-authoritative': boolean,
+  'cordon-node-before-terminating': {
+    ...boolean,
+    field: 'scaleDown.cordonNodeBeforeTerminating',
+    fieldSince: 34,
+    fieldForm: 'enum',
+  },
+  'cores-total': { type: 'range', field: 'resourceLimits.cores' },
+  'daemonset-eviction-for-empty-nodes': boolean,
+  'daemonset-eviction-for-occupied-nodes': boolean,
+  'debugging-snapshot-enabled': boolean,
+  'drain-priority-config': { ...string, since: 29 },
+  'dynamic-node-delete-delay-after-taint-enabled': { ...boolean, since: 29 },
+  'emit-per-nodegroup-metrics': boolean,
+  'enable-csi-node-aware-scheduling': { ...boolean, since: 35 },
+  'enable-dynamic-resource-allocation': { ...boolean, since: 32 },
+  'enable-proactive-scaleup': { ...boolean, since: 31 },
+  'enable-provisioning-requests': { ...boolean, since: 30 },
+  'enforce-node-group-min-size': { ...boolean, field: 'enforceNodeGroupMinSize', fieldSince: 36, fieldForm: 'enum' },
+  estimator: string,
+  expander: { type: 'expanders', field: 'expanders', fieldSince: 29 },
+  'expendable-pods-priority-cutoff': { ...integer, field: 'podPriorityThreshold' },
+  'fastpath-binpacking-enabled': { ...boolean, since: 36 },
+  'feature-gates': list,
+  'force-delete-failed-nodes': { ...boolean, since: 31 },
+  'force-delete-unregistered-nodes': { ...boolean, since: 32 },
+  'force-ds': boolean,
+  'frequent-loops-enabled': { ...boolean, since: 30 },
+  'gce-concurrent-refreshes': integer,
+  'gce-expander-ephemeral-storage-support': { ...boolean, removed: 33 },
+  'gce-mig-instances-min-refresh-wait-time': duration,
+  'gpu-total': { type: 'gpus', field: 'resourceLimits.gpus' },
+  'grpc-expander-cert': string,
+  'grpc-expander-url': string,
+  'ignore-daemonsets-utilization': { ...boolean, field: 'ignoreDaemonsetsUtilization' },
+  'ignore-mirror-pods-utilization': boolean,
+  'ignore-taint': list,
+  'initial-node-group-backoff-duration': duration,
+  'kube-api-content-type': { ...string, since: 29 },
+  'kube-client-burst': integer,
+  'kube-client-qps': number,
+  kubeconfig: string,
+  kubernetes: string,
+  'leader-elect': boolean,
+  'leader-elect-lease-duration': duration,
+  'leader-elect-renew-deadline': duration,
+  'leader-elect-resource-lock': string,
+  'leader-elect-resource-name': string,
+  'leader-elect-resource-namespace': string,
+  'leader-elect-retry-period': duration,
+  'lease-resource-name': { ...string, since: 32, removed: 33 },
+  'log-backtrace-at': string,
+  'log-dir': string,
+  'log-file': string,
+  'log-file-max-size': integer,
+  'log-flush-frequency': duration,
+  'log-json-info-buffer-size': string,
+  'log-json-split-stream': boolean,
+  'log-text-info-buffer-size': string,
+  'log-text-split-stream': boolean,
+  'logging-format': string,
+  logtostderr: boolean,
+  'max-allocatable-difference-ratio': number,
+  'max-autoprovisioned-node-group-count': { ...integer, removed: 33 },
+  'max-binpacking-time': { ...duration, since: 31 },
+  'max-bulk-soft-taint-count': integer,
+  'max-bulk-soft-taint-time': duration,
+  'max-drain-parallelism': integer,
+  'max-empty-bulk-delete': { ...integer, removed: 33 },
+  'max-failing-time': duration,
+  'max-free-difference-ratio': number,
+  'max-graceful-termination-sec': { ...integer, field: 'maxPodGracePeriod' },
+  'max-inactivity': duration,
+  'max-node-group-backoff-duration': duration,
+  'max-node-provision-time': { ...duration, field: 'maxNodeProvisionTime' },
+  'max-node-skip-eval-time-tracker-enabled': { ...boolean, since: 35 },
+  'max-node-startup-time': { ...duration, since: 35 },
+  'max-nodegroup-binpacking-duration': duration,
+  'max-nodes-per-scaleup': integer,
+  'max-nodes-total': { ...integer, field: 'resourceLimits.maxNodesTotal' },
+  'max-pod-eviction-time': duration,
+  'max-scale-down-parallelism': integer,
+  'max-startup-time': { ...duration, since: 36 },
+  'max-total-unready-percentage': number,
+  'memory-difference-ratio': number,
+  'memory-total': { type: 'range', field: 'resourceLimits.memory' },
+  'min-replica-count': integer,
+  namespace: string,
+  'new-pod-scale-up-delay': { ...duration, field: 'scaleUp.newPodScaleUpDelay', fieldSince: 33 },
+  'node-autoprovisioning-enabled': { ...boolean, removed: 33 },
+  'node-delete-delay-after-taint': duration,
+  'node-deletion-batcher-interval': duration,
+  'node-deletion-candidate-ttl': { ...duration, since: 34 },
+  'node-deletion-delay-timeout': duration,
+  'node-group-auto-discovery': list,
+  'node-group-backoff-reset-timeout': duration,
+  'node-info-cache-expire-time': duration,
+  'node-removal-latency-tracking-enabled': { ...boolean, since: 35 },
+  nodes: list,
+  'ok-total-unready-count': integer,
+  'one-output': boolean,
+  'parallel-drain': { ...boolean, removed: 32 },
+  'parallel-scale-up': boolean,
+  'pod-injection-limit': { ...integer, since: 31 },
+  'predicate-parallelism': { ...integer, since: 35 },
+  profiling: boolean,
+  'provisioning-request-initial-backoff-time': { ...duration, since: 32 },
+  'provisioning-request-max-backoff-cache-size': { ...integer, since: 32 },
+  'provisioning-request-max-backoff-time': { ...duration, since: 32 },
+  'record-duplicated-events': boolean,
+  regional: boolean,
+  'salvo-scale-up': { ...boolean, since: 36 },
+  'salvo-scale-up-budget': { ...duration, since: 36 },
+  'scale-down-candidates-pool-min-count': integer,
+  'scale-down-candidates-pool-ratio': number,
+  'scale-down-delay-after-add': { ...duration, field: 'scaleDown.delayAfterAdd' },
+  'scale-down-delay-after-delete': { ...duration, field: 'scaleDown.delayAfterDelete' },
+  'scale-down-delay-after-failure': { ...duration, field: 'scaleDown.delayAfterFailure' },
+  'scale-down-delay-type-local': { ...boolean, since: 29 },
+  'scale-down-enabled': { ...boolean, field: 'scaleDown.enabled' },
+  'scale-down-gpu-utilization-threshold': number,
+  'scale-down-non-empty-candidates-count': integer,
+  'scale-down-simulation-timeout': duration,
+  'scale-down-unneeded-time': { ...duration, field: 'scaleDown.unneededTime' },
+  'scale-down-unready-enabled': boolean,
+  'scale-down-unready-time': duration,
+  'scale-down-utilization-threshold': { ...number, field: 'scaleDown.utilizationThreshold', fieldForm: 'text' },
+  'scale-from-unschedulable': { ...boolean, since: 35 },
+  'scale-up-from-zero': boolean,
+  'scaleup-simulation-for-skipped-node-groups-enabled': { ...boolean, since: 36 },
+  'scan-interval': duration,
+  'scheduler-config-file': string,
+  'skip-headers': boolean,
+  'skip-log-headers': boolean,
+  'skip-nodes-with-custom-controller-pods': boolean,
+  'skip-nodes-with-local-storage': { ...boolean, field: 'skipNodesWithLocalStorage' },
+  'skip-nodes-with-system-pods': boolean,
+  'startup-taint': { ...list, since: 29, field: 'startupTaints', fieldSince: 37 },
+  'startup-taint-prefix': { ...list, since: 36 },
+  'status-config-map-name': string,
+  'status-taint': { ...list, since: 29 },
+  stderrthreshold: string,
+  'unremovable-node-recheck-timeout': duration,
+  'user-agent': string,
+  v: { ...integer, field: 'logVerbosity' },
+  vmodule: string,
+  'write-status-configmap': boolean,
+} as const satisfies Record<string, Flag>;
+
+export const FLAGS_BY_NAME: ReadonlyMap<string, Flag> = new Map(Object.entries(FLAGS));
+
+export const EXPANDERS = ['random', 'most-pods', 'least-waste', 'least-nodes', 'price', 'priority', 'grpc'] as const;
+export type Expander = (typeof EXPANDERS)[number];
+
+export function accumulates({ type }: Flag): boolean {
+  return type === 'list' || type === 'gpus';
+}

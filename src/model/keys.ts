@@ -1,0 +1,33 @@
+export const HOSTNAME = 'kubernetes.io/hostname';
+export const OS = 'kubernetes.io/os';
+export const ZONE = 'topology.kubernetes.io/zone';
+export const APP_NAME = 'app.kubernetes.io/name';
+
+export const roleLabel = (role: string): string => `node-role.kubernetes.io/${role}`;
+export const MASTER_ROLE = roleLabel('master');
+export const CONTROL_PLANE_ROLE = roleLabel('control-plane');
+
+export const HYPERSHIFT_NODE_POOL = 'hypershift.openshift.io/nodePool';
+/** Overrides the default node selector of an OpenShift project. */
+export const PROJECT_NODE_SELECTOR = 'openshift.io/node-selector';
+
+export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
+
+/** Annotations in which constructs state what they promise. Rules hold the pod spec to them. */
+export const INTENT = {
+  /** Comma-separated pools: the DaemonSet runs on all of their nodes and on no other. */
+  pool: 'cdk8s-fleet/pool',
+  /** No two replicas share a node. */
+  spread: 'cdk8s-fleet/spread',
+  /** JSON: the hosted control plane that the workload follows. */
+  controlPlane: 'cdk8s-fleet/control-plane',
+  /** The operator's Deployment, in the same namespace, that the workload follows. */
+  operator: 'cdk8s-fleet/operator',
+  /** The DaemonSet cures the CPU leak on its nodes. */
+  cpuReclaimer: 'cdk8s-fleet/cpu-reclaimer',
+} as const;
+
+/** The type of construct metadata that `synth` prints. */
+export const NOTE_METADATA = 'cdk8s-fleet:note';

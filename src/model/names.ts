@@ -1,0 +1,65 @@
+const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
+const DNS_SUBDOMAIN = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
+const LABEL_TEXT = /^[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
+
+/** A form of text that the API server insists on. */
+export interface Syntax {
+  readonly accepts: (text: unknown) => boolean;
+  /** Completes "it must be ...". */
+  readonly expected: string;
+}
+
+const matching =
+  (pattern: RegExp, maxLength: number) =>
+  (text: unknown): boolean =>
+    typeof text === 'string' && text.length <= maxLength && pattern.test(text);
+
+const isLabelText = matching(LABEL_TEXT, 63);
+
+export const dnsLabel: Syntax = {
+  accepts: matching(DNS_LABEL, 63),
+  expected: 'at most 63 lower-case letters, digits and "-", starting and ending with a letter or digit',
+};
+
+export function dnsSubdomainUpTo(maxLength: number): Syntax {
+  return {
+    accepts: matching(DNS_SUBDOMAIN, maxLength),
+    expected: `at most ${maxLength} lower-case letters, digits, "-" and ".", starting and ending with a letter or digit`,
+  };
+}
+
+export const dnsSubdomain: Syntax = dnsSubdomainUpTo(253);
+
+export const serviceName: Syntax = {
+  accepts: matching(/^[a-z](?:[-a-z0-9]*[a-z0-9])?$/, 63),
+  expected: 'at most 63 lower-case letters, digits and "-", starting with a letter and not ending with "-"',
+};
+
+export const portName: Syntax = {
+  accepts: matching(/^(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*$/, 15),
+  expected: 'at most 15 lower-case letters, digits and single inner "-", with at least one letter',
+};
+
+export const pathSegment: Syntax = {
+  accepts: matching(/^(?!\.\.?$)[^/%]+$/, Infinity),
+  expected: 'text without "/" or "%"',
+};
+
+export const dataKey: Syntax = {
+  accepts: matching(/^(?!\.$|\.\.)[-._a-zA-Z0-9]+$/, 253),
+  expected: 'at most 253 letters, digits, "-", "_" and "."',
+};
+
+export const labelValue: Syntax = {
+  accepts: (text) => text === '' || isLabelText(text),
+  expected: 'at most 63 letters, digits, "-", "_" and ".", starting and ending with a letter or digit',
+};
+
+export const labelKey: Syntax = {
+  accepts(text) {
+    if (typeof text !== 'string') return false;
+    const slash = text.indexOf('/');
+    return isLabelText(text.slice(slash + 1)) && (slash < 0 || dnsSubdomain.accepts(text.slice(0, slash)));
+  },
+  expected: `an optional DNS prefix and "/", then ${labelValue.expected}`,
+};

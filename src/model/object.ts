@@ -1,0 +1,87 @@
+import type { ObjectMeta } from './kubernetes.generated';
+
+export type Labels = Readonly<Record<string, string>>;
+
+/** A Kubernetes object as plain data, in the API's own spelling. */
+export interface KubeObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata?: ObjectMeta;
+  readonly [field: string]: unknown;
+}
+
+export type FieldPath = readonly (string | number)[];
+
+export function groupOf({ apiVersion }: KubeObject): string {
+  // An object that has been read from a file may have lost it.
+  return typeof apiVersion === 'string' ? apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))) : '';
+}
+
+/** `apps/Deployment`; the core group is empty, as in `/Service`. */
+export function groupKindOf(object: KubeObject): string {
+  return `${groupOf(object)}/${object.kind}`;
+}
+
+export function isKind(object: KubeObject, group: string, kind: string): boolean {
+  return object.kind === kind && groupOf(object) === group;
+}
+
+export function nameOf({ metadata }: KubeObject): string {
+  return String(metadata?.name ?? metadata?.generateName ?? '');
+}
+
+/** Where a namespaced object ends up. */
+export function namespaceOf(object: KubeObject): string {
+  return object.metadata?.namespace || 'default';
+}
+
+export function annotationOf(object: KubeObject, key: string): string | undefined {
+  const value = object.metadata?.annotations?.[key];
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function withAnnotations(object: KubeObject, annotations: Labels): KubeObject {
+  return {
+    ...object,
+    metadata: { ...object.metadata, annotations: { ...object.metadata?.annotations, ...annotations } },
+  };
+}
+
+/** The spec, in the shape that the caller has reason to expect. */
+export function specOf<Spec>(object: KubeObject): Partial<Spec> {
+  return (object.spec ?? {}) as Partial<Spec>;
+}
+
+/** `Deployment/shop/web`, or `ClusterRole/reader`: how findings, waivers and plans name an object. */
+export function describe(object: KubeObject): string {
+  const namespace = object.metadata?.namespace;
+  return `${object.kind ?? '?'}/${namespace ? `${namespace}/` : ''}${nameOf(object)}`;
+}
+
+export function describePath(path: FieldPath): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${step}`)).join('');
+}
+
+/** Kubernetes reads a label with no value as the empty string. */
+export function readLabels(labels: Labels | null | undefined): Labels {
+  if (!labels) return {};
+  for (const key in labels) {
+    if (labels[key] === null)
+      return Object.fromEntries(Object.entries(labels).map(([name, value]) => [name, value ?? '']));
+  }
+  return labels;
+}
+
+export function labelOf(labels: Labels, key: string): string | undefined {
+  const value = labels[key];
+  // A label may be called `constructor`.
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** The items of a `List`, or of a typed list such as `NodeList`, whose items the API server leaves untyped. */
+export function itemsOf(object: KubeObject): unknown[] | undefined {
+  const { apiVersion, kind, items } = object;
+  if (typeof kind !== 'string' || !kind.endsWith('List')) return undefined;
+  if (!Array.isArray(items)) return kind === 'List' && items == null ? [] : undefined;
+  return kind === 'List' ? items : items.map((item) => ({ apiVersion, kind: kind.slice(0, -'List'.length), ...item }));
+}

@@ -1,0 +1,27 @@
+import { compareText, groupBy, sortedUnique } from '../model/collections';
+import type { Finding } from './rule';
+
+const SEVERITY_ORDER = ['error', 'warning', 'unknown'];
+
+export function findingKey({ rule, severity, object, message }: Finding): string {
+  return `${rule}\n${severity}\n${object}\n${message}`;
+}
+
+/** Merges what repeats across environments, and puts errors first. */
+export function groupFindings(findings: readonly Finding[]): Finding[] {
+  const groups = groupBy(findings, (finding) => (finding.environments ? findingKey(finding) : finding));
+  return Array.from(groups.values(), (repeats): Finding => {
+    const [first] = repeats.sort((left, right) =>
+      compareText(left.environments?.[0] ?? '', right.environments?.[0] ?? ''),
+    );
+    return first.environments
+      ? { ...first, environments: sortedUnique(repeats.flatMap(({ environments }) => environments ?? [])) }
+      : first;
+  }).sort(
+    (left, right) =>
+      SEVERITY_ORDER.indexOf(left.severity) - SEVERITY_ORDER.indexOf(right.severity) ||
+      compareText(left.file ?? '', right.file ?? '') ||
+      (left.line ?? 0) - (right.line ?? 0) ||
+      compareText(findingKey(left), findingKey(right)),
+  );
+}

@@ -1,0 +1,165 @@
+import { greatest, groupBy, least, remember, sum } from '../model/collections';
+import { atLeast, atMost, type Limits } from './capacity';
+import type { Contender } from './contender';
+import { Crowd, Load } from './crowding';
+import { type ClusterNode, domainOf } from './nodes';
+import type { PodTerm } from './pod-terms';
+import { type Relations, relate } from './relations';
+
+/** How many pods get a node, over every order of scheduling. */
+export interface Range {
+  readonly min: number;
+  readonly max: number;
+}
+
+/** Bounds on what each workload of a cluster can place, given all the others. */
+export class Bounds {
+  private readonly relations: Map<Contender, Relations>;
+  private readonly crowds = new Map<number, Crowd>();
+  private readonly ranges = new Map<Contender, Range>();
+  /** The load that is there for certain: bound pods, and DaemonSets that nothing can keep out. */
+  private readonly settled: Load;
+  private readonly settlers = new Set<Contender>();
+
+  constructor(
+    readonly contenders: readonly Contender[],
+    private readonly nodeCount: number,
+  ) {
+    this.settled = new Load(nodeCount);
+    this.relations = relate(contenders);
+    this.settle(contenders.filter(({ boundTo }) => boundTo));
+    this.settle(
+      contenders.filter(
+        (own) =>
+          own.isDaemon && !own.doubt && !this.settlers.has(own) && this.surely(own, own.wanted) >= own.eligible.length,
+      ),
+    );
+  }
+
+  relationsOf(own: Contender): Relations {
+    return this.relations.get(own) as Relations;
+  }
+
+  /** The workloads that `own` cannot preempt, itself included. */
+  crowdOf(own: Contender): Crowd {
+    const { admission } = own.ground;
+    const { priority, preempts } = admission.priorityOf(own.pod);
+    const floor = preempts ? priority : -Infinity;
+    return remember(this.crowds, floor, () => {
+      // An unknown priority is NaN, and so never below the floor.
+      const members = this.contenders.filter(
+        ({ pod, boundTo }) => boundTo || !(admission.priorityOf(pod).priority < floor),
+      );
+      return new Crowd(members, this.nodeCount);
+    });
+  }
+
+  rangeOf(own: Contender): Range {
+    if (this.settlers.has(own)) return { min: own.eligible.length, max: own.eligible.length };
+    return remember(this.ranges, own, () => {
+      // Stands in while a cycle of pod affinities leads back here.
+      this.ranges.set(own, { min: 0, max: own.wanted });
+      const max = this.possibly(own, own.wanted);
+      return { min: Math.min(max, this.surely(own, own.wanted)), max };
+    });
+  }
+
+  /** How many of its pods a node holds beside the settled ones. */
+  bestSlots(own: Contender): (node: ClusterNode) => number {
+    return this.settled.slotsFor(own, () => Number(this.settlers.has(own)));
+  }
+
+  /** An upper bound, counting up to `limit`, under the terms that `applies` accepts. */
+  possibly(own: Contender, limit: number, applies?: (term: PodTerm) => boolean): number {
+    const best = this.bestSlots(own);
+    const slotsAt = (node: ClusterNode): number => Math.min(best(node), own.slotsAt(node));
+    const limits = this.limitsOf(own, applies);
+    const huddles =
+      own.affinity.length > 0 &&
+      !own.doubt &&
+      this.relationsOf(own).providers.length === 0 &&
+      !own.affinity.some((term) => applies?.(term) === false);
+    const areas =
+      huddles && limits.spreads.length === 0 ? [...this.areasOf(own, own.eligible).values()] : [own.eligible];
+    return greatest(areas, (nodes) => atMost({ nodes, slotsAt, lost: 0 }, limits, limit));
+  }
+
+  /** A lower bound, counting up to `limit`, while `oldPods` of an earlier revision also hold resources. */
+  surely(own: Contender, limit: number, oldPods = 0): number {
+    if (limit === 0) return 0;
+    const limits = this.limitsOf(own);
+    const crowd = this.crowdOf(own);
+    const cap = own.isDaemon || own.hostPorts.length > 0 ? 1 : Infinity;
+    const lost = this.nodesLostToRivals(own);
+    const safeSlots = crowd.safeSlots(own);
+    const within = (nodes: readonly ClusterNode[]): number => {
+      const byNode = atLeast(
+        { nodes, slotsAt: (node) => Math.min(cap, safeSlots(node) - oldPods), lost },
+        limits,
+        limit,
+      );
+      if (byNode >= limit) return byNode;
+      const filled = crowd.fillableNodes(own, nodes, own.isDaemon ? 0 : limit - 1 + oldPods);
+      return Math.max(byNode, atLeast({ nodes, slotsAt: () => cap, lost: lost + filled }, limits, limit));
+    };
+    if (own.affinity.length === 0) return within(own.eligible);
+
+    const areas = this.areasOf(own, own.eligible);
+    if (limits.spreads.length > 0 && areas.size > 1) return 0;
+    const { providers } = this.relationsOf(own);
+    const inWorstArea = (anchor: Contender): number =>
+      anchor.eligible.length === 0
+        ? 0
+        : least([...this.areasOf(own, anchor.eligible).keys()], (area) => within(areas.get(area) ?? []));
+    if (providers.length === 0) return own.doubt ? 0 : inWorstArea(own);
+    return greatest(providers, (provider) => {
+      const { min } = this.rangeOf(provider);
+      if (min === 0 || provider.doubt || provider.isJob) return 0;
+      const isEverywhere = provider.isDaemon && min >= provider.eligible.length;
+      return isEverywhere
+        ? within([...this.areasOf(own, provider.eligible).keys()].flatMap((area) => areas.get(area) ?? []))
+        : inWorstArea(provider);
+    });
+  }
+
+  private settle(settlers: readonly Contender[]): void {
+    if (settlers.length === 0) return;
+    for (const settler of settlers) {
+      this.settled.add(settler);
+      this.settlers.add(settler);
+    }
+    for (const own of this.contenders) {
+      if (this.settlers.has(own)) continue;
+      const slotsAt = this.bestSlots(own);
+      own.exclude((node) => (slotsAt(node) < 1 ? 'DaemonSets and bound pods leave too little room for it' : undefined));
+    }
+    this.crowds.clear();
+    this.ranges.clear();
+  }
+
+  private limitsOf(own: Contender, applies: (term: PodTerm) => boolean = () => true): Limits {
+    const { counted } = this.relationsOf(own);
+    const shared = own.spreads.filter((spread) => applies(spread.term) && counted.get(spread)?.length);
+    const spreads = own.spreads.filter(
+      (spread) => shared.includes(spread) || (applies(spread.term) && spread.term.selects(own)),
+    );
+    return { owner: own, apart: own.apart.filter(applies), spreads, shared };
+  }
+
+  /** Groups nodes that are alike in every topology key of the workload's pod affinity. */
+  private areasOf(own: Contender, nodes: readonly ClusterNode[]): Map<string, ClusterNode[]> {
+    const all = own.affinity.map(({ topologyKey }) => own.ground.nodes.domainsOf(topologyKey));
+    return groupBy(nodes, (node) => all.map((domains) => domainOf(domains, node)).join());
+  }
+
+  private nodesLostToRivals(own: Contender): number {
+    return sum(this.relationsOf(own).rivals, ({ contender, domains }) => {
+      const width = domains?.widest ?? 1;
+      const open =
+        width > 1
+          ? contender.eligible.length
+          : Math.min(contender.eligible.length, own.reach.sharedWith(contender.reach));
+      return Math.min(contender.wanted, open) * width;
+    });
+  }
+}

@@ -1,0 +1,125 @@
+/**
+ * How many pods of one workload a set of nodes holds, in closed form.
+ *
+ * A lower bound here holds for every state in which no further pod fits, however it came about.
+ * So it covers each order of scheduling, and each step of a rollout.
+ */
+import { groupBy, least, sum } from '../model/collections';
+import type { Contender, Spread } from './contender';
+import { type ClusterNode, type Domains, domainOf } from './nodes';
+import type { PodTerm } from './pod-terms';
+
+export interface Room {
+  readonly nodes: readonly ClusterNode[];
+  /** How many pods each node holds, before the workload's own terms. */
+  readonly slotsAt: (node: ClusterNode) => number;
+  /** How many nodes others may take away, of their choosing. */
+  readonly lost: number;
+}
+
+/** The terms by which a workload limits its own pods. */
+export interface Limits {
+  readonly owner: Contender;
+  readonly apart: readonly PodTerm[];
+  readonly spreads: readonly Spread[];
+  /** The spreads that count other workloads' pods too. */
+  readonly shared: readonly Spread[];
+}
+
+const domainsOf = ({ owner }: Limits, { topologyKey }: PodTerm): Domains => owner.ground.nodes.domainsOf(topologyKey);
+const isPerNode = ({ widest }: Domains): boolean => widest <= 1;
+
+/** Folds the anti-affinity that is per node into the slots, and returns the rest. */
+function splitApart(room: Room, limits: Limits): { room: Room; wide: Domains[] } {
+  const all = [...new Set(limits.apart.map((term) => domainsOf(limits, term)))];
+  const perNode = all.filter(isPerNode);
+  const slotsAt = (node: ClusterNode): number =>
+    perNode.some((domains) => domainOf(domains, node) >= 0) ? Math.min(1, room.slotsAt(node)) : room.slotsAt(node);
+  return { room: perNode.length > 0 ? { ...room, slotsAt } : room, wide: all.filter((domains) => !isPerNode(domains)) };
+}
+
+/** The pods that fit with at most one in each domain of `apart`, up to `limit`. */
+function holds({ nodes, slotsAt, lost }: Room, apart: Domains | undefined, limit: number): number {
+  const shares: number[] = [];
+  const used = new Set<number>();
+  let total = 0;
+  for (const node of nodes) {
+    const domain = apart ? domainOf(apart, node) : -1;
+    const slots = Math.min(slotsAt(node), domain < 0 ? limit : 1);
+    if (slots <= 0 || used.has(domain)) continue;
+    if (domain >= 0) used.add(domain);
+    shares.push(slots);
+    total += slots;
+    if (shares.length >= limit + lost || (lost === 0 && total >= limit)) return limit;
+  }
+  const kept = lost === 0 ? shares : shares.sort((left, right) => right - left).slice(lost);
+  return Math.min(
+    limit,
+    sum(kept, (share) => share),
+  );
+}
+
+/** Whether two nodes in one domain of `fine` are always in one domain of `coarse`. */
+function nestsIn(fine: Domains, coarse: Domains, nodes: readonly ClusterNode[]): boolean {
+  const enclosing = new Map<number, number>();
+  return nodes.every((node) => {
+    const [inner, outer] = [domainOf(fine, node), domainOf(coarse, node)];
+    if (inner < 0) return true;
+    if (!enclosing.has(inner)) enclosing.set(inner, outer);
+    return outer >= 0 && enclosing.get(inner) === outer;
+  });
+}
+
+/** What each domain of a spread constraint holds. A domain that no pod can enter holds 0, and still counts. */
+function perDomain(room: Room, spread: Spread, limits: Limits, capacityOf: (room: Room) => number): number[] {
+  const domains = domainsOf(limits, spread.term);
+  const usable = groupBy(room.nodes, (node) => domainOf(domains, node));
+  const ids = new Set(limits.owner.nodesCountedBy(spread).map((node) => domainOf(domains, node)));
+  return Array.from(ids, (id) => capacityOf({ ...room, nodes: usable.get(id) ?? [] }));
+}
+
+/** No domain gets more than `maxSkew` ahead of the one that fills first. */
+function evenTotal(capacities: readonly number[], { constraint }: Spread): number {
+  const level = capacities.length < (constraint.minDomains ?? 1) ? 0 : least(capacities, (capacity) => capacity);
+  return sum(capacities, (capacity) => Math.min(capacity, level + constraint.maxSkew));
+}
+
+/** No order of scheduling places more than this, counting up to `limit`. */
+export function atMost(given: Room, limits: Limits, limit: number): number {
+  const { room, wide } = splitApart(given, limits);
+  const capacityOf = (part: Room): number => least([undefined, ...wide], (apart) => holds(part, apart, limit));
+  const own = limits.spreads.filter((spread) => !limits.shared.includes(spread));
+  return Math.min(
+    capacityOf(room),
+    least(own, (spread) => evenTotal(perDomain(room, spread, limits, capacityOf), spread)),
+  );
+}
+
+/** Every order of scheduling places this many, counting up to `limit`. */
+export function atLeast(given: Room, limits: Limits, limit: number): number {
+  let { room, wide } = splitApart(given, limits);
+  let { spreads } = limits;
+  if (spreads.length + wide.length > 1) {
+    // A node with fewer than `maxSkew` pods always takes another, so such a spread can be traded for a cap.
+    const perNode = spreads.filter(
+      (spread) => isPerNode(domainsOf(limits, spread.term)) && !limits.shared.includes(spread),
+    );
+    const cap = least(perNode, ({ constraint }) => constraint.maxSkew);
+    const { slotsAt } = room;
+    room = { ...room, slotsAt: (node) => Math.min(cap, slotsAt(node)) };
+    spreads = spreads.filter((spread) => !perNode.includes(spread));
+  }
+  const apart = wide.find((coarse) => wide.every((fine) => nestsIn(fine, coarse, room.nodes)));
+  const [spread] = spreads;
+  const hasClosedForm =
+    spreads.length <= 1 &&
+    (apart !== undefined || wide.length === 0) &&
+    (!apart || !spread || nestsIn(apart, domainsOf(limits, spread.term), room.nodes));
+  if (!hasClosedForm) return limits.shared.length > 0 ? 0 : holds(room, undefined, Math.min(1, limit));
+  if (!spread) return holds(room, apart, limit);
+
+  const capacities = perDomain(room, spread, limits, (part) => holds(part, apart, limit));
+  if (!limits.shared.includes(spread)) return Math.min(limit, evenTotal(capacities, spread));
+  // Whatever the others do, the emptiest domain is open, so each must have room.
+  return capacities.length < (spread.constraint.minDomains ?? 1) ? 0 : least(capacities, (capacity) => capacity);
+}

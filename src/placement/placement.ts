@@ -1,0 +1,59 @@
+import type { Pool } from '../model/cluster';
+import { uniqueBy } from '../model/collections';
+import { HYPERSHIFT_NODE_POOL } from '../model/keys';
+import { type KubeObject, labelOf } from '../model/object';
+import { type Workload, workloadsOf } from '../model/workload';
+import { Contender, Ground } from './contender';
+import type { ClusterNode } from './nodes';
+import { type Outcome, outcomesOf } from './outcomes';
+import { isMachineConfigPool, type Membership, poolAssigner, poolOfObject } from './pools';
+
+/** Where the workloads of one cluster can land. */
+export class Placement {
+  readonly ground: Ground;
+  readonly nodes: readonly ClusterNode[];
+  readonly pools: readonly Pool[];
+  readonly workloads: readonly Workload[];
+  private readonly memberships: readonly Membership[];
+  private knownContenders?: readonly Contender[];
+  private knownOutcomes?: readonly Outcome[];
+
+  /**
+   * `objects` are placed. `evidence` only describes the cluster, and yields to an object of the same name.
+   * A declared pool counts where no MachineConfigPool has its name.
+   */
+  constructor(
+    objects: readonly KubeObject[],
+    evidence: readonly KubeObject[] = [],
+    declaredPools: readonly Pool[] = [],
+  ) {
+    const all = evidence.length > 0 ? [...objects, ...evidence] : objects;
+    this.ground = new Ground(all);
+    this.nodes = this.ground.nodes.all;
+    this.pools = uniqueBy([...all.filter(isMachineConfigPool).map(poolOfObject), ...declaredPools], ({ name }) => name);
+    this.workloads = workloadsOf(objects);
+    const assign = this.nodes.length > 0 ? poolAssigner(this.pools) : undefined;
+    this.memberships = this.nodes.flatMap(({ labels }) => assign?.(labels) ?? []);
+  }
+
+  get contenders(): readonly Contender[] {
+    this.knownContenders ??= this.workloads.map((workload) => new Contender(workload, this.ground));
+    return this.knownContenders;
+  }
+
+  /** In the order of `workloads`. */
+  get outcomes(): readonly Outcome[] {
+    this.knownOutcomes ??= outcomesOf(this.contenders, this.nodes.length);
+    return this.knownOutcomes;
+  }
+
+  /** The node's MachineConfigPool or, in a hosted cluster, its NodePool. */
+  poolOf({ index, labels }: ClusterNode): string | null {
+    const { pool, customPools } = this.memberships[index] as Membership;
+    return pool ?? (customPools.length > 1 ? null : (labelOf(labels, HYPERSHIFT_NODE_POOL) ?? null));
+  }
+
+  customPoolsOf({ index }: ClusterNode): readonly string[] {
+    return (this.memberships[index] as Membership).customPools;
+  }
+}

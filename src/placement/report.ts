@@ -1,0 +1,77 @@
+import { groupBy } from '../model/collections';
+import { type KubeObject, nameOf, namespaceOf } from '../model/object';
+import { templatePathOf } from '../model/workload';
+import type { Outcome } from './outcomes';
+import type { Placement } from './placement';
+import type { Rollout } from './rollout';
+
+export interface PlacedWorkload {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** The nodes that can take a pod; for a DaemonSet, those that get one. */
+  readonly nodes: readonly string[];
+  /** How many pods get a node, or null if that is unknown. */
+  readonly scheduled: number | null;
+  readonly rollout: Rollout;
+}
+
+export interface PlacementResult<Placed = PlacedWorkload> {
+  readonly nodes: readonly { readonly name: string; readonly pool: string | null }[];
+  readonly workloads: readonly Placed[];
+}
+
+export interface ExplainedWorkload extends PlacedWorkload {
+  /** How many pods it asks for. */
+  readonly wanted: number | null;
+  /** Why `scheduled` is null. */
+  readonly doubt?: string;
+  readonly rejected: readonly { readonly reason: string; readonly nodes: readonly string[] }[];
+}
+
+export type PlacementReport = PlacementResult<ExplainedWorkload>;
+
+const namesOf = (nodes: readonly { name: string }[]): string[] => nodes.map(({ name }) => name);
+
+function placed({ workload: { kind, namespace, name }, nodes, scheduled, rollout }: Outcome): PlacedWorkload {
+  return { kind, namespace, name, nodes: namesOf(nodes), scheduled, rollout };
+}
+
+function unplaced(malformed: readonly KubeObject[]): PlacedWorkload[] {
+  return malformed.filter(templatePathOf).map((object) => ({
+    kind: object.kind,
+    namespace: namespaceOf(object),
+    name: nameOf(object),
+    nodes: [],
+    scheduled: null,
+    rollout: 'unknown',
+  }));
+}
+
+function nodesOf(placement: Placement): PlacementResult['nodes'] {
+  return placement.nodes.map((node) => ({ name: node.name, pool: placement.poolOf(node) }));
+}
+
+/** Placement as plain data. A malformed workload is listed, as unknown. */
+export function resultOf(placement: Placement, malformed: readonly KubeObject[]): PlacementResult {
+  return { nodes: nodesOf(placement), workloads: [...placement.outcomes.map(placed), ...unplaced(malformed)] };
+}
+
+/** The same, with the reason for each node that a workload cannot reach. */
+export function reportOf(placement: Placement, malformed: readonly KubeObject[]): PlacementReport {
+  const explained = placement.outcomes.map((outcome) => ({
+    ...placed(outcome),
+    wanted: placement.nodes.length === 0 && outcome.workload.kind === 'DaemonSet' ? null : outcome.wanted,
+    doubt: outcome.doubt,
+    rejected: [...groupBy(placement.nodes, outcome.rejectionOf)].flatMap(([reason, nodes]) =>
+      reason ? [{ reason, nodes: namesOf(nodes) }] : [],
+    ),
+  }));
+  const invalid = unplaced(malformed).map((workload) => ({
+    ...workload,
+    wanted: null,
+    doubt: 'it is invalid, as `check` shows',
+    rejected: [],
+  }));
+  return { nodes: nodesOf(placement), workloads: [...explained, ...invalid] };
+}

@@ -1,0 +1,90 @@
+import { specOf } from '../model/object';
+import { countOf } from '../model/quantity';
+import type { Workload } from '../model/workload';
+import type { Bounds } from './bounds';
+import { Contender } from './contender';
+import { countIn, Search, type State } from './search';
+import { pendingPlacements, type Tangle } from './tangle';
+
+export type Rollout = 'completes' | 'deadlocks' | 'unknown';
+
+export interface Strategy {
+  readonly type?: string;
+  readonly rollingUpdate?: { readonly maxSurge?: number | string; readonly maxUnavailable?: number | string };
+}
+
+/** How far above and below its replicas a Deployment may go while it rolls. */
+export function rolloutRoom({ object, replicas }: Workload): { surge: number; unavailable: number } {
+  const { strategy } = specOf<{ strategy: Strategy }>(object);
+  if (strategy?.type === 'Recreate') return { surge: 0, unavailable: replicas };
+  const surge = countOf(strategy?.rollingUpdate?.maxSurge ?? '25%', replicas, Math.ceil);
+  const unavailable = countOf(strategy?.rollingUpdate?.maxUnavailable ?? '25%', replicas, Math.floor);
+  // Where both round to zero, the controller lets one pod go.
+  return { surge, unavailable: surge === 0 && unavailable === 0 ? 1 : unavailable };
+}
+
+function daemonSetRollout(own: Contender, bounds: Bounds): Rollout {
+  const { updateStrategy } = specOf<{ updateStrategy: Strategy }>(own.workload.object);
+  const surges =
+    updateStrategy?.type !== 'OnDelete' && countOf(updateStrategy?.rollingUpdate?.maxSurge ?? 0, 100, Math.ceil) > 0;
+  if (!surges || own.eligible.length === 0) return 'completes';
+  // With a surge, each new pod has to run beside the old one.
+  const [best, safe] = [bounds.bestSlots(own), bounds.crowdOf(own).safeSlots(own)];
+  const repelsOldPod = own.apart.some(({ perRevision }) => !perRevision);
+  if (
+    own.hostPorts.length > 0 ||
+    own.eligible.some((node) => best(node) < 2 || (repelsOldPod && own.isKeptApartAt(node)))
+  )
+    return 'deadlocks';
+  return own.spreads.length === 0 && own.eligible.every((node) => safe(node) >= 2) ? 'completes' : 'unknown';
+}
+
+/** Plays the Deployment controller against the scheduler, from each way in which the install can end. */
+function searchRollout(old: Contender, { members, ends }: Tangle): Rollout {
+  const replicas = old.wanted;
+  const { surge, unavailable } = rolloutRoom(old.workload);
+  const next = new Contender(old.workload, old.ground, 2);
+  next.exclude((node) => old.rejectionOf(node));
+  const search = new Search([...members, next]);
+  const others = members.filter((member) => member !== old);
+  const steps = (state: State): State[] => {
+    const [before, after] = [countIn(state, old), countIn(state, next)];
+    const oldPods = state.filter(({ contender }) => contender === old);
+    const crowding = oldPods.map(
+      (pod) => state.filter(({ contender, node }) => node === pod.node && contender.workload === old.workload).length,
+    );
+    // The controller prefers the nodes with the most pods of the Deployment, which pins its choice if it deletes one at a time.
+    const preferred = oldPods.filter(
+      (_, index) => surge + unavailable > 1 || crowding[index] === Math.max(...crowding),
+    );
+    const victims = before + after > replicas - unavailable ? preferred : [];
+    return [
+      ...(after < Math.min(replicas, replicas + surge - before) ? search.placements(state, next) : []),
+      ...victims.map((victim) => state.filter((pod) => pod !== victim)),
+      ...pendingPlacements(search, state, others),
+    ];
+  };
+  const finished = search.endStates(ends, steps)?.map((state) => countIn(state, next) === replicas);
+  if (!finished?.includes(false)) return finished ? 'completes' : 'unknown';
+  return finished.includes(true) ? 'unknown' : 'deadlocks';
+}
+
+/** Whether a later change to the pod template finishes, for a workload whose pods all get a node. */
+export function rolloutOf(own: Contender, bounds: Bounds, tangleOf: (own: Contender) => Tangle | undefined): Rollout {
+  if (own.isDaemon) return daemonSetRollout(own, bounds);
+  // The other kinds stop a pod before they start its successor, or never roll.
+  if (own.workload.kind !== 'Deployment' || own.wanted === 0) return 'completes';
+  const replicas = own.wanted;
+  const { unavailable } = rolloutRoom(own.workload);
+  const needed = unavailable === 0 ? replicas + 1 : replicas;
+  if (bounds.possibly(own, needed, ({ perRevision }) => !perRevision) < needed) return 'deadlocks';
+
+  // Anti-affinity that overlooks the old pods only allows more. Other terms that do so allow something else.
+  const revisionsAlike = own.terms.every((term) => !term.perRevision || own.antiAffinity.includes(term));
+  if ((revisionsAlike || unavailable >= replicas) && bounds.surely(own, needed) >= needed) return 'completes';
+  const revisionsUnrelated =
+    own.hostPorts.length === 0 && own.terms.every((term) => term.perRevision || !term.selects(own));
+  if (revisionsUnrelated && bounds.surely(own, replicas, replicas) >= replicas) return 'completes';
+  const tangle = tangleOf(own);
+  return tangle ? searchRollout(own, tangle) : 'unknown';
+}

@@ -1,0 +1,140 @@
+/** Tries every order of scheduling, for the small tangles that no closed form decides. */
+import { least, remember, sum } from '../model/collections';
+import type { Contender, Spread } from './contender';
+import { firstClash } from './demands';
+import { type ClusterNode, domainOf, shareDomain } from './nodes';
+import type { PodTerm } from './pod-terms';
+
+export interface PlacedPod {
+  readonly contender: Contender;
+  readonly node: ClusterNode;
+}
+
+export type State = readonly PlacedPod[];
+
+/** Steps of work, so that the answer does not depend on the machine's speed. */
+const WORK_LIMIT = 3_000_000;
+
+export function countIn(state: State, contender: Contender): number {
+  return sum(state, (pod) => Number(pod.contender === contender));
+}
+
+export class Search {
+  private readonly eligible: Map<Contender, Set<ClusterNode>>;
+  private readonly counted = new Map<Spread, Set<ClusterNode>>();
+  private readonly selections = new Map<PodTerm, Map<Contender, boolean>>();
+  /** Equal for nodes that no member can tell apart. */
+  private readonly likeness = new Map<ClusterNode, number>();
+  private work = 0;
+
+  constructor(private readonly members: readonly Contender[]) {
+    this.eligible = new Map(members.map((member) => [member, new Set(member.eligible)]));
+    for (const member of members) {
+      for (const spread of member.spreads) this.counted.set(spread, new Set(member.nodesCountedBy(spread)));
+    }
+    const kinds = new Map<string, number>();
+    for (const node of new Set(members.flatMap(({ eligible }) => eligible))) {
+      const traits = members.map((member) => [
+        this.eligible.get(member)?.has(node),
+        member.requests.map(({ allocatable }) => allocatable[node.index]),
+        member.spreads.map((spread) => this.counted.get(spread)?.has(node)),
+        member.terms.map(({ topologyKey }) => {
+          const domains = member.ground.nodes.domainsOf(topologyKey);
+          return domains.widest > 1 ? domainOf(domains, node) : domainOf(domains, node) >= 0;
+        }),
+      ]);
+      this.likeness.set(
+        node,
+        remember(kinds, JSON.stringify(traits), () => kinds.size),
+      );
+    }
+  }
+
+  /** The states in which nothing more can happen. Undefined if there are too many states to visit. */
+  endStates(starts: readonly State[], nextOf: (state: State) => State[]): State[] | undefined {
+    const seen = new Set<string>();
+    const ends: State[] = [];
+    const pending = [...starts];
+    for (let state = pending.pop(); state; state = pending.pop()) {
+      const key = [...this.occupants(state)]
+        .map(([node, pods]) => `${this.likeness.get(node)}:${pods}`)
+        .sort()
+        .join(' ');
+      if (seen.has(key)) continue;
+      seen.add(key);
+      const next = nextOf(state);
+      if (next.length === 0) ends.push(state);
+      pending.push(...next);
+      this.work += next.length * (state.length + 1) * 4;
+      if (this.work > WORK_LIMIT) return undefined;
+    }
+    return ends;
+  }
+
+  /** Each different state in which the contender has one more pod. */
+  placements(state: State, contender: Contender): State[] {
+    const occupants = this.occupants(state);
+    const tried = new Set<string>();
+    this.work += contender.eligible.length;
+    return contender.eligible
+      .filter((node) => {
+        const situation = `${this.likeness.get(node)}:${occupants.get(node)}`;
+        return !tried.has(situation) && tried.add(situation) && this.fits(state, contender, node);
+      })
+      .map((node) => [...state, { contender, node }]);
+  }
+
+  private occupants(state: State): Map<ClusterNode, number[]> {
+    const occupants = new Map<ClusterNode, number[]>();
+    for (const { contender, node } of state) remember(occupants, node, () => []).push(this.members.indexOf(contender));
+    for (const pods of occupants.values()) pods.sort();
+    return occupants;
+  }
+
+  private selects(term: PodTerm, contender: Contender): boolean {
+    return remember(
+      remember(this.selections, term, () => new Map()),
+      contender,
+      () => term.selects(contender) === true,
+    );
+  }
+
+  /** The scheduler's filters that depend on other pods. */
+  private fits(state: State, own: Contender, node: ClusterNode): boolean {
+    this.work += state.length;
+    const neighbours = state.filter((pod) => pod.node === node).map(({ contender }) => contender);
+    const isNear = ({ topologyKey }: PodTerm, pod: PlacedPod): boolean =>
+      shareDomain(own.ground.nodes.domainsOf(topologyKey), node, pod.node);
+    const repels = (pod: PlacedPod): boolean =>
+      own.antiAffinity.some((term) => this.selects(term, pod.contender) && isNear(term, pod)) ||
+      pod.contender.antiAffinity.some((term) => this.selects(term, own) && isNear(term, pod));
+    const isWanted = (contender: Contender): boolean => own.affinity.every((term) => this.selects(term, contender));
+    const anchors = state.filter(({ contender }) => isWanted(contender));
+    return (
+      !(own.isDaemon && neighbours.includes(own)) &&
+      !neighbours.some(({ hostPorts }) => firstClash(own.hostPorts, hostPorts)) &&
+      own.requests.every(
+        ({ resource, amount, allocatable }) =>
+          amount + sum(neighbours, (other) => other.amountOf(resource)) <= (allocatable[node.index] ?? 0),
+      ) &&
+      (Boolean(own.pod.nodeName) || !state.some(repels)) &&
+      // The first pod of a group that attracts itself may go anywhere.
+      (anchors.length === 0 ? isWanted(own) : own.affinity.every((term) => anchors.some((pod) => isNear(term, pod)))) &&
+      own.spreads.every((spread) => this.keepsSkew(state, own, node, spread))
+    );
+  }
+
+  private keepsSkew(state: State, own: Contender, node: ClusterNode, spread: Spread): boolean {
+    const { term, constraint } = spread;
+    const domains = own.ground.nodes.domainsOf(term.topologyKey);
+    const counted = this.counted.get(spread) ?? new Set();
+    this.work += counted.size;
+    const pods = new Map(Array.from(counted, (other) => [domainOf(domains, other), 0]));
+    for (const pod of state) {
+      const domain = domainOf(domains, pod.node);
+      if (counted.has(pod.node) && this.selects(term, pod.contender)) pods.set(domain, (pods.get(domain) ?? 0) + 1);
+    }
+    const level = pods.size < (constraint.minDomains ?? 1) ? 0 : least([...pods.values()], (count) => count);
+    return (pods.get(domainOf(domains, node)) ?? 0) + Number(this.selects(term, own)) - level <= constraint.maxSkew;
+  }
+}

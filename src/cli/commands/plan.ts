@@ -1,0 +1,56 @@
+import { readInventory } from '../../io/inventory';
+import { readPaths, requireReadable } from '../../io/read-paths';
+import { planFiles } from '../../jobs/plan-files';
+import { FleetError, UsageError } from '../../model/error';
+import { isRefused, type Plan } from '../../plan/change';
+import { EXIT, print, withProgress } from '../terminal';
+import { findingsText } from '../views/findings';
+import { planText } from '../views/plan';
+import { planMarkdown } from '../views/plan-markdown';
+
+export interface PlanOptions {
+  readonly format: string;
+  readonly base?: string;
+  readonly environment?: string[];
+  readonly inventory?: string;
+  readonly threads?: number;
+}
+
+async function planOfFleet({ base = 'HEAD', environment = [], inventory, threads }: PlanOptions): Promise<Plan> {
+  if (inventory)
+    throw new UsageError(
+      "--inventory goes with two folders. A fleet names its inventories in each environment's source.",
+    );
+  const [{ withProject }, { planFleet }] = await Promise.all([
+    import('../../jobs/open-project'),
+    import('../../jobs/plan'),
+  ]);
+  const { changes, failures } = await withProject(process.cwd(), (project) =>
+    withProgress(threads, (lanes) => planFleet(project, base, environment, lanes)),
+  );
+  if (failures.length > 0)
+    throw new FleetError(`There is no plan, because the fleet does not render.\n\n${findingsText(failures)}`);
+  return { changes };
+}
+
+async function planOfFolders(
+  before: string,
+  after: string | undefined,
+  { base, environment, inventory }: PlanOptions,
+): Promise<Plan> {
+  if (after === undefined || base || environment)
+    throw new UsageError('Give two folders, as in `plan old new`, or none, with --base and --environment.');
+  const [earlier, later] = [requireReadable(await readPaths([before])), requireReadable(await readPaths([after]))];
+  return planFiles(earlier.files, later.files, inventory === undefined ? [] : readInventory('.', inventory).objects);
+}
+
+export async function planCommand(
+  before: string | undefined,
+  after: string | undefined,
+  options: PlanOptions,
+): Promise<number> {
+  const plan = await (before === undefined ? planOfFleet(options) : planOfFolders(before, after, options));
+  if (options.format === 'json') print(JSON.stringify(plan, undefined, 2));
+  else print(options.format === 'markdown' ? planMarkdown(plan) : planText(plan));
+  return isRefused(plan) ? EXIT.errors : EXIT.fine;
+}

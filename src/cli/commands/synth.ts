@@ -1,0 +1,53 @@
+import { hasErrors } from '../../checks/rule';
+import { withProject } from '../../jobs/open-project';
+import { type SynthOptions, type SynthReport, synthProject } from '../../jobs/synth';
+import { groupBy } from '../../model/collections';
+import { plural } from '../../model/text';
+import { DIST, ROOT_FILE } from '../../synth/layout';
+import { EXIT, plain, print, withProgress } from '../terminal';
+import { environmentList, findingsText, tally } from '../views/findings';
+
+const MAX_CHANGES_LISTED = 50;
+const STALE_WORDS = { added: 'missing', changed: 'stale', removed: 'extra' } as const;
+
+function outcomeOf({ environments, changes, findings }: SynthReport, isCheck: boolean): string[] {
+  const checked = `${plural(environments, 'environment')}, ${tally(findings)}`;
+  if (hasErrors(findings)) return [`${checked}. Nothing was written.`];
+  if (changes.length === 0) return [`${checked}. ${DIST} is up to date.`];
+  const listed = changes
+    .slice(0, MAX_CHANGES_LISTED)
+    .map(({ action, path }) => `${(isCheck ? STALE_WORDS[action] : action).padEnd(8)}${DIST}/${plain(path)}`);
+  const rest = changes.length > listed.length ? [`... and ${changes.length - listed.length} more`] : [];
+  if (isCheck)
+    return [
+      ...listed,
+      ...rest,
+      `${checked}. ${DIST} is stale in ${plural(changes.length, 'file')}: run synth and commit.`,
+    ];
+  const counts = Array.from(
+    groupBy(changes, ({ action }) => action),
+    ([action, { length }]) => `${length} ${action}`,
+  );
+  const isRootNew = changes.some(({ path }) => path === ROOT_FILE);
+  return [
+    ...listed,
+    ...rest,
+    `${checked}. Files: ${counts.join(', ')}.`,
+    ...(isRootNew ? [`After you push, run once: kubectl apply -f ${DIST}/${ROOT_FILE}`] : []),
+  ];
+}
+
+export async function synthCommand(
+  environments: string[],
+  options: SynthOptions & { threads?: number },
+): Promise<number> {
+  const report = await withProject(process.cwd(), (project, typesChecked) =>
+    withProgress(options.threads, (lanes) =>
+      synthProject(project, { ...options, ...lanes, environments }, typesChecked),
+    ),
+  );
+  print(findingsText(report.findings));
+  for (const note of report.notes) print(plain(`note (${environmentList(note.environments)}) ${note.text}`));
+  print(outcomeOf(report, options.check ?? false).join('\n'));
+  return hasErrors(report.findings) || (options.check && report.changes.length > 0) ? EXIT.errors : EXIT.fine;
+}

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { packagePath } from '../io/templates';
+import { codeOf } from '../io/text-file';
+import { FleetError, messageOf, UsageError } from '../model/error';
+import { EXIT, plain } from './terminal';
+
+const format = (...choices: string[]): Option =>
+  new Option('-f, --format <format>', 'what to print').choices(['text', ...choices]).default('text');
+const inventory = (): Option => new Option('-i, --inventory <file>', "the cluster's nodes and pools");
+const environment = (description: string): Option =>
+  new Option('-e, --environment <glob>', description).argParser((glob, earlier: string[] = []) => [...earlier, glob]);
+const threads = (): Option =>
+  new Option('--threads <count>', 'how many threads render (default: by the size of the fleet)').argParser((text) => {
+    if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 99.');
+    return Number(text);
+  });
+
+/** Each command's code is loaded only when it runs. */
+function run<Arguments extends unknown[]>(load: () => Promise<(...args: Arguments) => number | Promise<number>>) {
+  return async (...args: Arguments): Promise<void> => {
+    process.exitCode = await (await load())(...args);
+  };
+}
+
+const program = new Command('cdk8s-fleet')
+  .description('Render a fleet of clusters, and prove where pods can land before the merge.')
+  .version(JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version)
+  .addHelpText('after', '\nExit codes: 0 fine; 1 errors found, or stale output; 2 bad usage or unreadable input.')
+  .exitOverride();
+
+program
+  .command('synth')
+  .description('render and check the fleet, then bring dist up to date')
+  .argument('[environment...]', 'names or globs (default: all)')
+  .option('--check', 'write nothing, and exit 1 if dist is stale')
+  .option('--drop-retired', 'take from projects the kinds and namespaces that were kept for pruning')
+  .addOption(threads())
+  .action(run(async () => (await import('./commands/synth')).synthCommand));
+
+function addInspection(name: string, description: string, formats: Option): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('[path...]', 'files, folders, or - for standard input (default: the fleet)')
+    .addOption(formats)
+    .addOption(inventory())
+    .addOption(environment('part of the fleet; with paths, the environment whose cluster, inventory and rules apply'))
+    .option('--waivers <file>', 'with paths, a YAML list of { rule, object, reason }')
+    .addOption(threads());
+}
+
+addInspection('check', "run every rule on the fleet, or on anyone's YAML", format('json', 'sarif')).action(
+  run(async () => (await import('./commands/inspect')).checkCommand),
+);
+addInspection(
+  'where',
+  'show the nodes that each workload can reach, and why not the others',
+  format('json', 'html'),
+).action(run(async () => (await import('./commands/inspect')).whereCommand));
+
+program
+  .command('plan')
+  .description('show what the fleet would change against dist at a Git ref, or compare two folders')
+  .argument('[before]', 'a folder or file of manifests')
+  .argument('[after]', 'the same, later')
+  .option('--base <ref>', 'the commit to compare with (default: HEAD)')
+  .addOption(format('markdown', 'json'))
+  .addOption(environment('part of the fleet'))
+  .addOption(inventory())
+  .addOption(threads())
+  .action(run(async () => (await import('./commands/plan')).planCommand));
+
+program
+  .command('inventory')
+  .description('turn `oc get nodes,mcp -o yaml` into a small file to commit')
+  .argument('[path...]', 'YAML or JSON (default: standard input)')
+  .option('-o, --output <file>', 'write here, and only on success (default: standard output)')
+  .action(run(async () => (await import('./commands/inventory')).inventoryCommand));
+
+program
+  .command('init')
+  .description('start a small fleet, overwriting nothing')
+  .argument('[folder]', 'an empty folder or an npm project (default: here)')
+  .action(run(async () => (await import('./commands/init')).initCommand));
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.fine : EXIT.usage;
+  // Anything else that is neither the user's nor the system's is our fault, and its stack belongs in the report.
+  const isExpected = error instanceof FleetError || codeOf(error) !== undefined;
+  console.error(isExpected ? `error: ${plain(messageOf(error))}` : error);
+  return error instanceof FleetError && !(error instanceof UsageError) ? EXIT.errors : EXIT.usage;
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+// It would reorder keys, and the output must not depend on who runs it.
+delete process.env.CDK8S_DISABLE_SORT;
+
+program.parseAsync().catch((error) => {
+  process.exitCode = exitCodeFor(error);
+});

@@ -1,0 +1,41 @@
+import { styleText } from 'node:util';
+import type { LaneOptions } from '../jobs/lanes';
+
+export const EXIT = { fine: 0, errors: 1, usage: 2 } as const;
+
+/** Users' text must not move the cursor or change colours. */
+export function plain(text: string): string {
+  return text.replace(
+    /(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function paint(style: 'red' | 'yellow' | 'cyan' | 'bold' | 'dim', text: string): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, plain(text)) : plain(text);
+}
+
+export function indent(text: string, spaces: number): string {
+  return plain(text).replace(/^/gm, ' '.repeat(spaces));
+}
+
+export function print(text: string): void {
+  if (text !== '') process.stdout.write(`${text}\n`);
+}
+
+/** Runs `work`, with a line of progress on a terminal once it takes long enough to need one. */
+export async function withProgress<Result>(
+  threads: number | undefined,
+  work: (options: LaneOptions) => Promise<Result>,
+): Promise<Result> {
+  const { stderr } = process;
+  const show = (text: string): unknown => stderr.write(`\r\u001b[K${text}`);
+  const onProgress = (done: number, total: number): void => {
+    if (performance.now() > 500) show(`Rendering ${done} of ${total} environments`);
+  };
+  try {
+    return await work({ threads, onProgress: stderr.isTTY ? onProgress : undefined });
+  } finally {
+    if (stderr.isTTY) show('');
+  }
+}

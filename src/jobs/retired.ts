@@ -1,0 +1,30 @@
+import { type Grant, grantsFor, grantsOfProject } from '../../constructs/argocd/project';
+import { ManifestFile } from '../io/manifests';
+import { Scopes } from '../model/scope';
+import type { RenderedEnvironment } from '../synth/environment';
+import { documentsOf } from '../yaml/split';
+
+/**
+ * Argo CD cannot prune an object whose kind or namespace its project no longer allows. So a project
+ * keeps each grant that a remaining component has just stopped needing, and those that it kept before.
+ */
+export function retiredGrants(
+  { environment, components, objects, scopes }: RenderedEnvironment,
+  earlierApplications: string | undefined,
+  earlierTextOf: (path: string) => string | undefined,
+): Grant[] {
+  const [project] = new ManifestFile('', documentsOf(earlierApplications ?? '')[0]?.text ?? '').objects;
+  if (!project) return [];
+  const needed = new Set(grantsFor(objects, scopes));
+  const { all, retired } = grantsOfProject(project);
+  const dropped = all.filter((grant) => !needed.has(grant));
+  if (dropped.every((grant) => retired.includes(grant))) return dropped;
+  const earlier = [...components.values()].flatMap(
+    ({ path }) => new ManifestFile(path, earlierTextOf(path) ?? '').objects,
+  );
+  const toPrune = new Set([
+    ...retired,
+    ...grantsFor(earlier, new Scopes([...earlier, ...objects], environment.clusterScopedKinds)),
+  ]);
+  return dropped.filter((grant) => toPrune.has(grant));
+}

@@ -1,0 +1,42 @@
+import { structuredPatch } from 'diff';
+import type { FieldChange } from './diff';
+import { Hidden } from './secrets';
+
+const MAX_VALUE_LENGTH = 200;
+const MAX_TEXT_LINES = 20;
+
+const shorten = (text: string): string =>
+  text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}…` : text;
+
+function show(value: unknown, other: unknown): string {
+  if (value == null) return 'unset';
+  if (value instanceof Hidden) return value.toJSON();
+  // Quotes are added only where their absence would mislead.
+  const isBare =
+    typeof value === 'string' && /^\S(?:.*\S)?$/.test(value) && value !== 'unset' && value !== String(other ?? '');
+  return isBare ? value : JSON.stringify(value);
+}
+
+function changedLines(before: string, after: string): string[] {
+  const patch = structuredPatch('', '', before, after, '', '', { context: 0, maxEditLength: 1000 });
+  const lines = patch?.hunks.flatMap((hunk) => hunk.lines).filter((line) => !line.startsWith('\\')) ?? [
+    '(most of the text changes)',
+  ];
+  const rest = lines.length > MAX_TEXT_LINES ? [`… and ${lines.length - MAX_TEXT_LINES} more lines`] : [];
+  return [...lines.slice(0, MAX_TEXT_LINES).map(shorten), ...rest];
+}
+
+export function describeField({ label, before, after, form }: FieldChange): string {
+  if (form === 'order') return `${label}: the order or the spelling changes`;
+  if (typeof before === 'string' && typeof after === 'string' && (before.includes('\n') || after.includes('\n'))) {
+    return [`${label}:`, ...changedLines(before, after)].join('\n');
+  }
+  let [from, to] = [show(before, after), show(after, before)];
+  if (Math.max(from.length, to.length) > MAX_VALUE_LENGTH) {
+    // Starts near the first difference, which would otherwise be cut off.
+    let same = 0;
+    while (same < from.length && from[same] === to[same]) same++;
+    if (same > 40) [from, to] = [`…${from.slice(same - 40)}`, `…${to.slice(same - 40)}`];
+  }
+  return `${label}: ${shorten(from)} → ${shorten(to)}`;
+}

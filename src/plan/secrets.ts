@@ -1,0 +1,51 @@
+import { isRecord } from '../model/collections';
+
+/** Stands in for a secret. It can be compared, and never printed. */
+export class Hidden {
+  readonly #json: string;
+
+  constructor(value: unknown) {
+    this.#json = JSON.stringify(value);
+  }
+
+  equals(other: unknown): boolean {
+    return other instanceof Hidden && other.#json === this.#json;
+  }
+
+  toJSON(): string {
+    return '(hidden)';
+  }
+}
+
+/** Fields of other kinds that hold a secret. */
+const SECRET_FIELDS: Readonly<Record<string, readonly string[]>> = {
+  OAuthClient: ['secret', 'additionalSecrets'],
+  Route: ['key'],
+};
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+function mapValues(
+  record: Record<string, unknown>,
+  change: (value: unknown, key: string) => unknown,
+): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** A copy with every secret hidden, also in a Secret that is nested in another object. */
+export function hideSecrets(value: unknown, outerKind = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => hideSecrets(item, outerKind));
+  if (!isRecord(value)) return value;
+  const kind = typeof value.kind === 'string' && 'metadata' in value ? value.kind : outerKind;
+  return mapValues(value, (field, key) => {
+    if (field == null) return field;
+    if (
+      kind === 'Secret' &&
+      !['apiVersion', 'kind', 'metadata', 'name', 'namespace', 'type', 'immutable'].includes(key)
+    ) {
+      if (key === 'labels') return field;
+      return isRecord(field) ? mapValues(field, (secret) => new Hidden(secret)) : new Hidden(field);
+    }
+    const isSecret = key === LAST_APPLIED || (Object.hasOwn(SECRET_FIELDS, kind) && SECRET_FIELDS[kind]?.includes(key));
+    return isSecret ? new Hidden(field) : hideSecrets(field, kind);
+  });
+}

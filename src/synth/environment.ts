@@ -1,0 +1,63 @@
+import type { Origins } from '../checks/rule';
+import { remember } from '../model/collections';
+import type { KubeObject } from '../model/object';
+import { Scopes } from '../model/scope';
+import { lineOf } from '../yaml/locate';
+import { documentsOf, type Piece } from '../yaml/split';
+import { buildComponent } from './component';
+import type { Environment } from './fleet';
+import { DIST, manifestsPath } from './layout';
+import { prepare } from './manifest';
+import { OutputFile } from './output-file';
+
+export interface RenderedEnvironment {
+  readonly environment: Environment;
+  /** By component name, in the order of the names. */
+  readonly components: ReadonlyMap<string, OutputFile>;
+  readonly objects: readonly KubeObject[];
+  readonly scopes: Scopes;
+  readonly notes: readonly string[];
+}
+
+export function renderEnvironment(environment: Environment): RenderedEnvironment {
+  const built = Object.entries(environment.components)
+    .map(([name, component]) => buildComponent(name, component, environment))
+    .sort((left, right) => (left.name < right.name ? -1 : 1));
+  const scopes = new Scopes(
+    built.flatMap(({ objects }) => objects),
+    environment.clusterScopedKinds,
+  );
+  const components = new Map(
+    built.map(({ name, objects }) => [
+      name,
+      new OutputFile(
+        manifestsPath(environment.name, name),
+        objects.map((object) => prepare(object, scopes)),
+      ),
+    ]),
+  );
+  const objects = [...components.values()].flatMap((file) => file.objects);
+  return { environment, components, objects, scopes, notes: built.flatMap(({ notes }) => notes) };
+}
+
+/** Points findings at the lines that the objects have, or would have, in dist. */
+export function originsIn(files: Iterable<OutputFile>): Origins {
+  const fileOf = new Map<KubeObject, OutputFile>();
+  for (const file of files) for (const object of file.objects) fileOf.set(object, file);
+  const pieces = new Map<OutputFile, Map<KubeObject | undefined, Piece>>();
+  return {
+    isRendered: (object) => fileOf.has(object),
+    fileOf: (object) => (fileOf.has(object) ? `${DIST}/${fileOf.get(object)?.path}` : undefined),
+    lineOf(object, field) {
+      const file = fileOf.get(object);
+      const piece =
+        file &&
+        remember(
+          pieces,
+          file,
+          () => new Map(documentsOf(file.text).map((each, index) => [file.objects[index], each])),
+        ).get(object);
+      return piece && lineOf(piece, field);
+    },
+  };
+}

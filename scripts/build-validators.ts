@@ -55,7 +55,7 @@ function jsonSchemaOf(definition: Definition, nullable: boolean, optional: reado
     ...typed(type),
     ...(format === 'int32' && { minimum: -(2 ** 31), maximum: 2 ** 31 - 1 }),
     ...(format === 'byte' && { pattern: '^[A-Za-z0-9+/\\r\\n]*(?:=[\\r\\n]*){0,2}$' }),
-    ...(items && { items: jsonSchemaOf(items, !items.$ref) }),
+    ...(items && { items: jsonSchemaOf(items, !items.$ref && !items.properties) }),
     ...(additionalProperties && { additionalProperties: jsonSchemaOf(additionalProperties, true) }),
     ...(properties && {
       properties: Object.fromEntries(fields),

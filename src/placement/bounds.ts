@@ -94,7 +94,11 @@ export class Bounds {
     const safeSlots = crowd.safeSlots(own);
     const within = (nodes: readonly ClusterNode[]): number => {
       const byNode = atLeast(
-        { nodes, slotsAt: (node) => Math.min(cap, safeSlots(node) - oldPods), lost },
+        {
+          nodes,
+          slotsAt: (node) => Math.min(cap, safeSlots(node) - (oldPods > 0 && own.isKeptApartAt(node) ? 1 : oldPods)),
+          lost,
+        },
         limits,
         limit,
       );

@@ -1,10 +1,14 @@
+import { greatest, groupBy, uniqueBy } from '../model/collections';
 import { specOf } from '../model/object';
 import { countOf } from '../model/quantity';
 import type { Workload } from '../model/workload';
 import type { Bounds } from './bounds';
 import { Contender } from './contender';
-import { countIn, Search, type State } from './search';
+import { countIn, type PlacedPod, Search, type State } from './search';
 import { pendingPlacements, type Tangle } from './tangle';
+
+/** Far more than the search will visit, so reaching it only ends the search early. */
+const MAX_SCALE_DOWNS = 200_000;
 
 export type Rollout = 'completes' | 'deadlocks' | 'unknown';
 
@@ -39,6 +43,32 @@ function daemonSetRollout(own: Contender, bounds: Bounds): Rollout {
   return own.spreads.length === 0 && own.eligible.every((node) => safe(node) >= 2) ? 'completes' : 'unknown';
 }
 
+/** The states after the controller deletes up to `allowed` old pods, first from the nodes that hold most of the Deployment. */
+function scaleDowns(state: State, old: Contender, allowed: number): State[] {
+  const related = groupBy(
+    state.filter(({ contender }) => contender.workload === old.workload),
+    ({ node }) => node,
+  );
+  const crowding = ({ node }: PlacedPod): number => related.get(node)?.length ?? 0;
+  const states: State[] = [];
+  // `from` skips orders of deletion that give the same result.
+  function deleteMore(current: State, left: number, from?: PlacedPod): void {
+    const oldPods = current.filter(({ contender }) => contender === old);
+    const worst = greatest(oldPods, crowding);
+    const isOpen = (pod: PlacedPod): boolean =>
+      crowding(pod) === worst && !(from && crowding(from) === worst && pod.node.index < from.node.index);
+    for (const victim of left > 0 && states.length < MAX_SCALE_DOWNS
+      ? uniqueBy(oldPods.filter(isOpen), ({ node }) => node)
+      : []) {
+      const next = current.filter((pod) => pod !== victim);
+      states.push(next);
+      deleteMore(next, left - 1, victim);
+    }
+  }
+  deleteMore(state, allowed);
+  return states;
+}
+
 /** Plays the Deployment controller against the scheduler, from each way in which the install can end. */
 function searchRollout(old: Contender, { members, ends }: Tangle): Rollout {
   const replicas = old.wanted;
@@ -49,18 +79,9 @@ function searchRollout(old: Contender, { members, ends }: Tangle): Rollout {
   const others = members.filter((member) => member !== old);
   const steps = (state: State): State[] => {
     const [before, after] = [countIn(state, old), countIn(state, next)];
-    const oldPods = state.filter(({ contender }) => contender === old);
-    const crowding = oldPods.map(
-      (pod) => state.filter(({ contender, node }) => node === pod.node && contender.workload === old.workload).length,
-    );
-    // The controller prefers the nodes with the most pods of the Deployment, which pins its choice if it deletes one at a time.
-    const preferred = oldPods.filter(
-      (_, index) => surge + unavailable > 1 || crowding[index] === Math.max(...crowding),
-    );
-    const victims = before + after > replicas - unavailable ? preferred : [];
     return [
       ...(after < Math.min(replicas, replicas + surge - before) ? search.placements(state, next) : []),
-      ...victims.map((victim) => state.filter((pod) => pod !== victim)),
+      ...scaleDowns(state, old, before + after - (replicas - unavailable)),
       ...pendingPlacements(search, state, others),
     ];
   };

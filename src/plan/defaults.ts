@@ -34,6 +34,7 @@ const DEFAULTS: readonly (readonly [ending: RegExp, value: unknown])[] = [
   [/^volumeBindingMode$/, 'Immediate'],
   [/^preemptionPolicy$/, 'PreemptLowerPriority'],
   [/^spec\.attachRequired$/, true],
+  [/^spec\.volumeLifecycleModes$/, 'Persistent'],
 ];
 
 function defaultPullPolicy(label: string, object: KubeObject): string {

@@ -1,0 +1,102 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { readYaml } from '../../src/yaml/read';
+import { Cluster } from '../harness/cluster';
+import { minimalCrd } from '../harness/crds';
+import { until } from '../harness/until';
+import { awkwardStrings } from '../support/awkward-strings';
+import { edited, object } from '../support/objects';
+import { testProject } from '../support/project';
+import { UPDATE_CASES } from '../support/update-cases';
+import { ACCEPTED, REFUSED } from '../support/validity-cases';
+
+let cluster;
+let client;
+beforeAll(async () => {
+  cluster = await Cluster.start();
+  client = cluster.client;
+  await cluster.addNamespace('demo');
+  await client.create(minimalCrd(['example.com/v1', 'Widget', 'widgets', 'Namespaced']));
+  await until('the CRD', () => client.list('example.com/v1', 'Widget'));
+});
+afterAll(() => cluster.stop());
+
+const throughKubectl = async (yaml) =>
+  JSON.parse(await client.kubectl(['create', '--dry-run=server', '-o', 'json', '-f', '-'], yaml));
+
+describe("Go's YAML reader", () => {
+  test('gets every string from dist unchanged, as a value and as a key', async () => {
+    const strings = awkwardStrings(6000, 1);
+    const spec = {
+      values: strings,
+      keys: Object.fromEntries(strings.map((text, index) => [text, index])),
+      nested: strings.map((text) => ({ text: [text] })),
+    };
+    const project = testProject().withFleet({ a: { b: [object('example.com/v1', 'Widget', 'strings', { spec })] } });
+    await project.synth();
+    expect(JSON.stringify((await throughKubectl(project.read('dist/a/b/manifests.yaml'))).spec, sorted)).toBe(
+      JSON.stringify(spec, sorted),
+    );
+  });
+
+  test('reads plain scalars as check does', async () => {
+    const scalars = awkwardStrings(6000, 2).filter(
+      (text) => /^[\w.+-]*\w[\w.+:-]*(?<!:)$/.test(text) && !/inf|nan/i.test(text),
+    );
+    const yaml = `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: scalars, namespace: demo}\nspec:\n${scalars
+      .map((text) => `  "${text}": [${text}]\n`)
+      .join('')
+      .replace(/\[(.*)\]/g, '\n    - $1')}`;
+    const [{ value }] = readYaml(yaml, (error) => expect.fail(error.message));
+    expect(JSON.stringify(value.spec, sorted, 1)).toBe(JSON.stringify((await throughKubectl(yaml)).spec, sorted, 1));
+  });
+
+  function sorted(_, value) {
+    return value && typeof value === 'object' && !Array.isArray(value)
+      ? Object.entries(value).sort(([left], [right]) => (left < right ? -1 : 1))
+      : value;
+  }
+});
+
+describe('the cases of invalid-object', () => {
+  test.each(Object.entries(REFUSED))('refuses %s', (_, each) =>
+    expect(client.create(each, '&dryRun=All')).rejects.toThrow(/: (?:400|422) |the server has no/),
+  );
+  test.each(Object.entries(ACCEPTED))('accepts %s', (_, each) =>
+    expect(client.create(each, '&dryRun=All')).resolves.toMatchObject({ kind: each.kind }),
+  );
+});
+
+describe('the verdicts of plan', () => {
+  test.each(UPDATE_CASES.map((each, index) => ({ ...each, index })))(
+    '$before.kind $index',
+    async ({ before, updates, index }) => {
+      const named = (each) =>
+        JSON.stringify(
+          each.kind === 'CustomResourceDefinition' ? each : edited(each, 'metadata.name', `subject-${index}`),
+        );
+      await client.kubectl(['apply', '-f', '-'], named(before));
+      if (before.kind === 'CustomResourceDefinition')
+        await client.kubectl(['wait', '--for=condition=Established', '-f', '-'], named(before));
+      const verdicts = {};
+      for (const [position, { path, after }] of updates.entries()) {
+        const error = await client.kubectl(['apply', '--dry-run=server', '-f', '-'], named(after)).then(
+          () => undefined,
+          ({ message }) => message,
+        );
+        verdicts[`${position} ${path}`] =
+          error === undefined
+            ? 'allowed'
+            : /immutable|forbidden|may not change|cannot change|must be less than or equal to previous|can only be modified in tandem/i.test(
+                  error,
+                )
+              ? 'refused'
+              : error;
+      }
+      expect(verdicts).toEqual(
+        Object.fromEntries(
+          updates.map(({ path, isRefused }, position) => [`${position} ${path}`, isRefused ? 'refused' : 'allowed']),
+        ),
+      );
+    },
+  );
+});

@@ -1,0 +1,31 @@
+import { until } from './until';
+
+/** `[apiVersion, kind, plural, scope]` of the custom kinds that the examples and Argo CD need. */
+const KINDS = [
+  ['argoproj.io/v1alpha1', 'Application', 'applications', 'Namespaced'],
+  ['argoproj.io/v1alpha1', 'AppProject', 'appprojects', 'Namespaced'],
+  ['autoscaling.openshift.io/v1', 'ClusterAutoscaler', 'clusterautoscalers', 'Cluster'],
+  ['autoscaling.openshift.io/v1beta1', 'MachineAutoscaler', 'machineautoscalers', 'Namespaced'],
+  ['oauth.openshift.io/v1', 'OAuthClient', 'oauthclients', 'Cluster'],
+  ['route.openshift.io/v1', 'Route', 'routes', 'Namespaced'],
+  ['security.openshift.io/v1', 'SecurityContextConstraints', 'securitycontextconstraints', 'Cluster'],
+];
+
+/** A CRD that accepts any content. */
+export function minimalCrd([apiVersion, kind, plural, scope]) {
+  const [group, version] = apiVersion.split('/');
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: { group, scope, names: { kind, plural }, versions: [{ name: version, served: true, storage: true, schema }] },
+  };
+}
+
+/** Real CRDs from the folder in FLEET_TEST_CRDS, if it is set, and minimal ones for the rest. */
+export async function installCrds(client) {
+  if (process.env.FLEET_TEST_CRDS) await client.kubectl(['apply', '--server-side', '-f', process.env.FLEET_TEST_CRDS]);
+  for (const crd of KINDS.map(minimalCrd)) if (!(await client.get(crd))) await client.create(crd);
+  for (const [apiVersion, kind] of KINDS) await until(kind, () => client.list(apiVersion, kind));
+}

@@ -1,0 +1,5 @@
+import freshBuild from '../../scripts/fresh-build';
+
+export default function setup() {
+  freshBuild();
+}

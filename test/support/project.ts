@@ -1,0 +1,156 @@
+import { execFileSync, spawn } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative, resolve } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+
+export const CHECKOUT = resolve(__dirname, '../..');
+
+export const parseYaml = (text) =>
+  parseAllDocuments(text, { version: '1.1' })
+    .map((document) => document.toJS())
+    .filter(Boolean);
+
+/** A user's project in a temporary folder, with this checkout installed. */
+export class TestProject {
+  constructor(readonly root = mkdtempSync(join(tmpdir(), 'fleet-test-'))) {
+    mkdirSync(this.path('node_modules'), { recursive: true });
+    symlinkSync(CHECKOUT, this.path('node_modules/cdk8s-fleet'));
+    for (const name of ['cdk8s', 'cdk8s-plus-28', 'constructs'])
+      symlinkSync(join(CHECKOUT, 'node_modules', name), this.path(`node_modules/${name}`));
+    this.write('.gitignore', 'node_modules\n');
+  }
+
+  path(path) {
+    return join(this.root, path);
+  }
+
+  write(path, content) {
+    mkdirSync(dirname(this.path(path)), { recursive: true });
+    writeFileSync(
+      this.path(path),
+      typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+    );
+    return this;
+  }
+
+  read(path) {
+    return readFileSync(this.path(path), 'utf8');
+  }
+
+  has(path) {
+    return existsSync(this.path(path));
+  }
+
+  replace(path, from, to) {
+    if (!this.read(path).includes(from)) throw new Error(`${path} does not hold ${from}`);
+    return this.write(path, this.read(path).replace(from, to));
+  }
+
+  objects(path) {
+    return parseYaml(this.read(path));
+  }
+
+  /** Every file in dist, with its text. */
+  dist() {
+    const entries = this.has('dist') ? readdirSync(this.path('dist'), { recursive: true, withFileTypes: true }) : [];
+    const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    return Object.fromEntries(
+      files.sort().map((file) => [relative(this.path('dist'), file), readFileSync(file, 'utf8')]),
+    );
+  }
+
+  withExamples() {
+    cpSync(join(CHECKOUT, 'environments'), this.path('environments'), { recursive: true });
+    return this;
+  }
+
+  /** Writes a fleet from data: by environment and component, the plain objects to render. */
+  withFleet(environments, { each = {}, ...settings } = {}) {
+    this.write('environments/data.json', { environments, each, settings });
+    return this.write(
+      'environments/index.ts',
+      `import { readFileSync } from 'node:fs';
+      import { ApiObject, type Chart } from 'cdk8s';
+      import { defineFleet } from 'cdk8s-fleet';
+      const { environments, each, settings } = JSON.parse(readFileSync(__dirname + '/data.json', 'utf8'));
+      const component = (objects: any[]) => (chart: Chart) => objects.forEach((object, id) => new ApiObject(chart, 'o' + id, object));
+      export default defineFleet({
+        repoUrl: 'https://git.example.com/fleet.git',
+        ...settings,
+        environments: Object.entries<Record<string, any[]>>(environments).map(([name, components]) => ({
+          name,
+          ...each,
+          cluster: { platform: 'kubernetes', kubernetesVersion: '1.31', server: 'https://' + name + '.example.com', ...each.cluster },
+          components: Object.fromEntries(Object.entries(components).map(([key, objects]) => [key, component(objects)])),
+        })),
+      });`,
+    );
+  }
+
+  start(...args) {
+    const child = spawn(process.execPath, [join(CHECKOUT, 'lib/cli.js'), ...args], { cwd: this.root });
+    const result = { code: undefined, stdout: '', stderr: '', output: '' };
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', (text) => {
+        result[stream] += text;
+        result.output += text;
+      });
+    }
+    return { child, done: new Promise((settle) => child.on('close', (code) => settle({ ...result, code }))) };
+  }
+
+  pipe(input, ...args) {
+    const { child, done } = this.start(...args);
+    child.stdin.on('error', () => {}).end(input);
+    return done;
+  }
+
+  run(...args) {
+    return this.pipe('', ...args);
+  }
+
+  async json(...args) {
+    return JSON.parse((await this.run(...args, '--format', 'json')).stdout);
+  }
+
+  async synth(...args) {
+    const result = await this.run('synth', ...args);
+    if (result.code !== 0) throw new Error(result.output);
+    return result;
+  }
+
+  git(...args) {
+    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
+    return execFileSync('git', [...identity, ...args], { cwd: this.root, encoding: 'utf8', stdio: 'pipe' }).trim();
+  }
+
+  commit() {
+    if (!this.has('.git')) this.git('init', '-q', '-b', 'main');
+    this.git('add', '-A');
+    this.git('commit', '-q', '--allow-empty', '-m', 'Change');
+    return this.git('rev-parse', 'HEAD');
+  }
+
+  remove(path = '.') {
+    rmSync(this.path(path), { recursive: true, force: true });
+  }
+}
+
+/** One that is removed when the running test ends. */
+export function testProject(root = undefined) {
+  const project = new TestProject(root);
+  onTestFinished(() => project.remove());
+  return project;
+}

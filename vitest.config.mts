@@ -1,0 +1,19 @@
+import { defineConfig } from 'vitest/config';
+
+const suite = (name: string, minutes: number, fileParallelism = true) => ({
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    testTimeout: minutes * 60_000,
+    hookTimeout: minutes * 60_000,
+    fileParallelism,
+  },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/build.ts',
+    // The real systems listen on fixed ports, so their files take turns.
+    projects: [suite('unit', 1), suite('browser', 1), suite('cluster', 5, false), suite('kubelet', 5, false)],
+  },
+});

@@ -43,10 +43,8 @@ export function application(argoCd: ArgoCd, props: ApplicationProps): KubeObject
     metadata: {
       name: props.name,
       namespace: argoCd.namespace,
-      annotations: {
-        'argocd.argoproj.io/manifest-generate-paths': '.',
-        ...(serverSideApply && { [COMPARE_OPTIONS]: 'ServerSideDiff=true' }),
-      },
+      // No `manifest-generate-paths`: with it, Argo CD 3.4 can take a new commit for one that it has already synced.
+      ...(serverSideApply && { annotations: { [COMPARE_OPTIONS]: 'ServerSideDiff=true' } }),
     },
     spec: {
       project: props.project,

@@ -23,8 +23,6 @@ kind: Application
 metadata:
   name: fleet-root
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-root
   source:

@@ -10,7 +10,9 @@ const NUMBER_STARTS = [...'+-.0123456789'];
 const DECIMAL = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
 
 function readNumber(source: string): number | typeof NOT_RESOLVED {
-  const text = source.replaceAll('_', '');
+  // Go drops underscores, though after a leading dot only those between digits, and lets a sign follow `0b`.
+  if (/^\.(?:.*\D)?_|^\..*_(?!\d)/.test(source)) return NOT_RESOLVED;
+  const text = source.replaceAll('_', '').replace(/^0b([-+])/, '$10b');
   const sign = text.startsWith('-') ? -1 : 1;
   const digits = text.replace(/^[-+]/, '');
   if (/^0(?:x[\da-f]+|o[0-7]+|b[01]+)$/i.test(digits)) return sign * Number(digits);

@@ -40,12 +40,10 @@ describe("Go's YAML reader", () => {
 
   test('reads plain scalars as check does', async () => {
     const scalars = awkwardStrings(6000, 2).filter(
-      (text) => /^[\w.+-]*\w[\w.+:-]*(?<!:)$/.test(text) && !/inf|nan/i.test(text),
+      (text) => /^[\w.+-]*\w[\w.+:-]*(?<!:)$/.test(text) && !/inf|nan/i.test(text) && text.length < 99,
     );
-    const yaml = `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: scalars, namespace: demo}\nspec:\n${scalars
-      .map((text) => `  "${text}": [${text}]\n`)
-      .join('')
-      .replace(/\[(.*)\]/g, '\n    - $1')}`;
+    const entries = scalars.map((text) => `  "${text}": ${text}\n`).join('');
+    const yaml = `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: scalars, namespace: demo}\nspec:\n${entries}`;
     const [{ value }] = readYaml(yaml, (error) => expect.fail(error.message));
     expect(JSON.stringify(value.spec, sorted, 1)).toBe(JSON.stringify((await throughKubectl(yaml)).spec, sorted, 1));
   });

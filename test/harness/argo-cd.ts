@@ -69,6 +69,7 @@ export class ArgoCd {
         status?.sync?.revision,
         status?.operationState?.message,
         status?.conditions,
+        status?.resources?.filter((resource) => resource.status !== 'Synced'),
       ]);
       if (
         !all.every(isDone) ||
@@ -77,7 +78,7 @@ export class ArgoCd {
           .sort()
           .join() !== [...names].sort().join()
       )
-        throw new Error(JSON.stringify(states, undefined, 1));
+        throw new Error(states.map((state) => `\n${JSON.stringify(state)}`).join(''));
       return all;
     });
   }

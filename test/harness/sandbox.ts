@@ -62,6 +62,7 @@ export async function runSandboxed({
   const [code] = await once(child, 'exit');
   process.off('SIGINT', stop).off('SIGTERM', stop);
   if (asRoot.length > 0) unlock(scratch);
-  rmSync(scratch, { recursive: true, force: true, maxRetries: 10 });
+  if (process.env.FLEET_TEST_KEEP) console.error(`The servers' logs are in ${scratch}.`);
+  else rmSync(scratch, { recursive: true, force: true, maxRetries: 10 });
   return code ?? 130;
 }

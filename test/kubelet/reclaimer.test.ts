@@ -166,6 +166,13 @@ function leakingKubelet() {
       terminationGracePeriodSeconds: grace,
     });
     await takeCpu(target);
+    // Forced outright, this kubelet kills it within seconds. Forced while it terminates, it runs on for its whole grace period.
+    await client.delete(target);
+    await until(
+      'the kubelet to start stopping it',
+      async () =>
+        (await client.list('v1', 'Event', 'default', 'fieldSelector=reason=Killing,involvedObject.name=forced')).length,
+    );
     await client.delete(target, { gracePeriodSeconds: 0 });
     expect(await client.get(target)).toBeUndefined();
     await expectNoNudge(grace - 5, () => {

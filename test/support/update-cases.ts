@@ -115,7 +115,9 @@ const CASES = [
     ],
   },
   {
-    before: object('v1', 'Service', 'subject', { spec: { clusterIP: 'None', ports: [{ port: 80 }] } }),
+    before: object('v1', 'Service', 'subject', {
+      spec: { clusterIP: 'None', selector: { a: 'b' }, ports: [{ port: 80 }] },
+    }),
     refused: [['spec.clusterIP', '10.96.0.9']],
     allowed: [['spec.clusterIP', undefined]],
   },

@@ -105,7 +105,7 @@ export const REFUSED = {
     { roleRef, subjects: [{ kind: 'ServiceAccount', name: 'a' }] },
     {},
   ),
-  'a version that is gone': { ...budget('web', 'web', { maxUnavailable: 1 }), apiVersion: 'policy/v1beta1' },
+  'a version that is gone': { ...web, apiVersion: 'apps/v1beta2' },
   'a kind in the wrong group': { ...web, apiVersion: 'v1' },
   'a misspelt kind': { ...web, kind: 'Deploymnet' },
 };

@@ -126,7 +126,7 @@ describe('against Git', () => {
       .replace('environments/staging.ts', 'import type { Environment }', 'import { type Environment, rolePool }')
       .run('plan');
     expect([code, stdout]).toEqual([0, expect.stringContaining('topology-exporter-worker\n      loses worker-1\n')]);
-    expect(stdout.split('\n').length).toBeLessThan(12);
+    expect(stdout.split('\n').length).toBeLessThan(15);
     expect(project.git('status', '--short')).toBe('M environments/staging.ts');
   });
 

@@ -52,8 +52,6 @@ kind: Application
 metadata:
   name: dev--console
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-dev
   source:
@@ -80,8 +78,6 @@ kind: Application
 metadata:
   name: dev--topology-exporter
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-dev
   source:

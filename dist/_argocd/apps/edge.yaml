@@ -40,8 +40,6 @@ kind: Application
 metadata:
   name: edge--autoscaler
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-edge
   source:
@@ -66,8 +64,6 @@ kind: Application
 metadata:
   name: edge--billing
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-edge
   source:

@@ -42,8 +42,6 @@ kind: Application
 metadata:
   name: management--blue-storage
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-management
   source:
@@ -68,8 +66,6 @@ kind: Application
 metadata:
   name: management--console
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-management
   source:

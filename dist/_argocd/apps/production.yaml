@@ -64,8 +64,6 @@ kind: Application
 metadata:
   name: production--autoscaler
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-production
   source:
@@ -92,8 +90,6 @@ kind: Application
 metadata:
   name: production--console
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-production
   source:
@@ -120,8 +116,6 @@ kind: Application
 metadata:
   name: production--cpu-reclaimer
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-production
   source:
@@ -146,8 +140,6 @@ kind: Application
 metadata:
   name: production--topology-exporter
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-production
   source:

@@ -52,8 +52,6 @@ kind: Application
 metadata:
   name: staging--console
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-staging
   source:
@@ -80,8 +78,6 @@ kind: Application
 metadata:
   name: staging--topology-exporter
   namespace: argocd
-  annotations:
-    argocd.argoproj.io/manifest-generate-paths: "."
 spec:
   project: fleet-staging
   source:

@@ -9,6 +9,8 @@ const KNOWN = Array.from(BUILT_IN_KINDS.keys(), (key) => {
   const [apiVersion = '', kind = ''] = key.split(' ');
   return { apiVersion, kind };
 });
+/** With no word on the cluster's version, it is taken to be at least this. */
+const OLDEST_PLAUSIBLE_MINOR = 22;
 const BY_GROUP = groupBy(KNOWN, groupOf);
 
 /** The known name that `name` looks like a slip for. */
@@ -29,8 +31,9 @@ export function kindViolation(object: KubeObject, minor: number | undefined): Vi
     REMOVED_VERSIONS.get(apiVersion) ?? REMOVED_VERSIONS.get(`${apiVersion} ${kind}`) ?? [];
   if (removedIn !== undefined) {
     if (minor !== undefined && minor < removedIn) return undefined;
+    const isSure = minor !== undefined || removedIn <= OLDEST_PLAUSIBLE_MINOR;
     return {
-      severity: 'error',
+      severity: isSure ? 'error' : 'warning',
       object,
       field,
       message: `${apiVersion} is not served from Kubernetes 1.${removedIn} on.`,

@@ -1,0 +1,228 @@
+/** npm run bench [-- case...]. Prints the table of docs/performance.md. */
+import { deepStrictEqual } from 'node:assert';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { loadAll } from 'js-yaml';
+import { greatest, groupBy, sum } from '../src/model/collections';
+import { fromCondaForge } from '../test/harness/programs';
+import {
+  valuesFor,
+  writeChart,
+  writeCluster,
+  writeInventories,
+  writeManifests,
+  writeOurs,
+  writeOverlays,
+  writeValues,
+} from './fleets';
+import { type Command, compare, type Measure, runOnce } from './measure';
+import { CHECKOUT, Workspace } from './workspace';
+
+const scratch = mkdtempSync(join(tmpdir(), 'fleet-bench-'));
+const FLEET = `node ${JSON.stringify(join(CHECKOUT, 'lib/cli.js'))}`;
+let workspaces = 0;
+
+const newWorkspace = (): Workspace => new Workspace(join(scratch, `${workspaces++}`));
+
+/** One fleet, as each renderer takes it. */
+function fleetOf(count: number, fleet: Parameters<typeof writeOurs>[1] = 'services-fleet') {
+  const workspace = newWorkspace();
+  const values = valuesFor(count);
+  writeValues(workspace, values);
+  writeOurs(workspace, fleet);
+  writeChart(workspace);
+  if (count <= 100) writeOverlays(workspace, values);
+  if (fleet === 'patterns-fleet') writeInventories(workspace, values);
+  const command = (line: string, prepare?: () => void): Command => ({ workspace, line, prepare });
+  const clean = (): void => workspace.remove('dist', 'node_modules/.cache');
+  let edits = 0;
+  const edit = (changed: number) => (): void => {
+    edits++;
+    writeValues(
+      workspace,
+      values.map((each, index) => (index < changed ? { ...each, tag: `v2.${edits}.0` } : each)),
+    );
+  };
+  return {
+    workspace,
+    command,
+    edit,
+    cold: command(`${FLEET} synth`, clean),
+    edited: command(`${FLEET} synth`, edit(1)),
+    library: command('node library.js', clean),
+    helm: command('helm template fleet chart --values values.json'),
+    kustomize: command('mkdir -p built && ls overlays | xargs -P 2 -I @ kustomize build overlays/@ -o built/@.yaml'),
+    stock: command(`node ${JSON.stringify(require.resolve('ts-node/dist/bin'))} environments/stock-app.ts`),
+  };
+}
+
+function confirmSameObjects(): void {
+  const { workspace, cold, helm, kustomize, stock } = fleetOf(3);
+  const sortKeys = (_: string, value: unknown): unknown =>
+    value?.constructor === Object ? Object.entries(value as object).sort() : value;
+  const objectsFrom = (command: Command, filesOf: () => string[]): string[] => {
+    runOnce(command);
+    return filesOf()
+      .flatMap((file) => loadAll(workspace.read(file)).filter(Boolean))
+      .map((object) => JSON.stringify(object, sortKeys))
+      .sort();
+  };
+  const ourFiles = (): string[] => workspace.filesIn('dist').filter((path) => !path.includes('_argocd'));
+  const ours = objectsFrom(cold, ourFiles);
+  deepStrictEqual(
+    objectsFrom(helm, () => ['output.txt']),
+    ours,
+  );
+  deepStrictEqual(
+    objectsFrom(kustomize, () => workspace.filesIn('built')),
+    ours,
+  );
+  deepStrictEqual(
+    objectsFrom(stock, () => workspace.filesIn('out')),
+    ours,
+  );
+  const differing = [...groupBy(ours, (object) => object).values()].filter(({ length }) => length === 1).length / 3;
+  const lines = sum(ourFiles(), (path) => workspace.read(path).split('\n').length - 1) / 3;
+  console.log(
+    `All four render the same objects. Per environment: ${ours.length / 3} objects, ${differing} of them its own, in ${lines} lines.\n`,
+  );
+}
+
+const shown = ({ seconds, megabytes }: Measure): string => `${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB`;
+const verdict = (target: string, isMet: boolean): string => `${target}: ${isMet ? 'met' : '**missed**'}`;
+
+function faster(work: string, ours: Measure, peer: string, theirs: Measure, target?: number, alsoHolds = true): void {
+  const ratio = theirs.seconds / ours.seconds;
+  console.log(
+    `| ${work} | ${shown(ours)} | ${peer}: ${shown(theirs)} | ${ratio.toFixed(1)}x as fast | ${target ? verdict(`${target}x`, ratio >= target && alsoHolds) : ''} |`,
+  );
+}
+
+function within(work: string, ours: Measure, base: string, theirs: Measure, limit?: number, alsoHolds = true): void {
+  const ratio = ours.seconds / theirs.seconds;
+  console.log(
+    `| ${work} | ${shown(ours)} | ${base}: ${shown(theirs)} | ${ratio.toFixed(1)}x the time | ${limit ? verdict(`at most ${limit}x`, ratio <= limit && alsoHolds) : ''} |`,
+  );
+}
+
+const CASES: Record<string, () => void> = {
+  1000() {
+    const { cold, edited, helm } = fleetOf(1000);
+    const result = compare(5, { helm, cold, edited });
+    faster(
+      'synth, 1,000 environments, cold, in no more memory',
+      result.cold,
+      'Helm',
+      result.helm,
+      2,
+      result.cold.megabytes <= result.helm.megabytes,
+    );
+    faster('synth, 1,000, after an edit to one', result.edited, 'Helm', result.helm, 4);
+  },
+  100() {
+    const { cold, helm, kustomize, stock } = fleetOf(100);
+    const result = compare(9, { helm, cold });
+    faster('synth, 100, cold', result.cold, 'Helm', result.helm, 1);
+    faster('synth, 100, cold', result.cold, 'Kustomize', runOnce(kustomize));
+    faster('synth, 100, cold', result.cold, 'stock cdk8s', runOnce(stock));
+  },
+  3() {
+    const { cold, edited, stock } = fleetOf(3);
+    runOnce(cold);
+    const result = compare(9, { stock, edited });
+    faster('synth, 3, after an edit', result.edited, 'stock cdk8s', result.stock, 3);
+  },
+  10000() {
+    const [large, small] = [fleetOf(10_000), fleetOf(1000)];
+    const result = compare(3, { large: large.cold, small: small.cold });
+    const folders = groupBy(large.workspace.filesIn('dist/_argocd'), dirname);
+    const bytes = greatest([...folders.values()], (files) => sum(files, (file) => large.workspace.read(file).length));
+    within(
+      `synth, 10,000, cold (largest Application: ${(bytes / 1e6).toFixed(1)} of 10 MB)`,
+      result.large,
+      '1,000',
+      result.small,
+      11,
+      bytes <= 1e7,
+    );
+  },
+  check() {
+    const workspace = newWorkspace();
+    writeManifests(workspace, 'all.yaml', 50e6);
+    const parse = `require(${JSON.stringify(require.resolve('yaml'))}).parseAllDocuments(require("fs").readFileSync("all.yaml", "utf8"))`;
+    const { ours } = compare(3, { ours: { workspace, line: `${FLEET} check all.yaml` } });
+    faster(
+      'check, 50 MB',
+      ours,
+      '`yaml` parsing it',
+      runOnce({ workspace, line: `node --max-old-space-size=8000 -e '${parse}'` }),
+      3,
+    );
+  },
+  nodes() {
+    const workspace = newWorkspace();
+    for (const count of [500, 5000]) writeCluster(workspace, `${count}.yaml`, count, 1000);
+    for (const command of ['check', 'where']) {
+      const on = (count: number): Command => ({ workspace, line: `${FLEET} ${command} ${count}.yaml` });
+      const { large, small } = compare(3, { large: on(5000), small: on(500) });
+      within(
+        `${command}, 5,000 nodes and 1,000 workloads, under 1 GB`,
+        large,
+        '500 nodes',
+        small,
+        12,
+        large.megabytes < 1000,
+      );
+    }
+  },
+  plan() {
+    const { workspace, command, cold, edit } = fleetOf(1000);
+    runOnce(cold);
+    runOnce(
+      command(
+        'git init -q && git add dist && git -c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0 commit -qm Base',
+      ),
+    );
+    const result = compare(3, {
+      one: command(`${FLEET} plan`, edit(1)),
+      all: command(`${FLEET} plan`, edit(1000)),
+      cold,
+    });
+    within('plan, 1,000, one changed', result.one, 'cold synth', result.cold, 2);
+    within('plan, 1,000, every Deployment changed', result.all, 'cold synth', result.cold, 2);
+    workspace.remove('.git');
+  },
+  library() {
+    const { workspace, command, cold, library } = fleetOf(1000);
+    workspace.write(
+      'environments/library.ts',
+      "import { synth } from 'cdk8s-fleet';\nimport fleet from './index';\nsynth(fleet);\n",
+    );
+    runOnce(
+      command(
+        `${JSON.stringify(join(CHECKOUT, 'node_modules/.bin/esbuild'))} environments/library.ts --bundle --packages=external --platform=node --outfile=library.js`,
+      ),
+    );
+    const result = compare(3, { library, cold });
+    within('`synth()` from the library, on one thread, 1,000, cold', result.library, 'the command', result.cold);
+  },
+  patterns() {
+    const [patterns, services] = [fleetOf(1000, 'patterns-fleet'), fleetOf(1000)];
+    const result = compare(3, { cold: patterns.cold, edited: patterns.edited, services: services.cold });
+    within('synth, 1,000 of the five patterns with inventories, cold', result.cold, 'the first fleet', result.services);
+    within('the same, after an edit to one', result.edited, 'cold', result.cold);
+  },
+};
+
+try {
+  process.env.PATH = `${fromCondaForge('kubernetes-helm=4.2', 'kustomize=5.8', 'time')}:${process.env.PATH}`;
+  console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}.`);
+  confirmSameObjects();
+  console.log('| Work | cdk8s-fleet | Against | Ratio | Target |\n|---|---|---|---|---|');
+  const chosen = process.argv.slice(2);
+  for (const [name, run] of Object.entries(CASES)) if (chosen.length === 0 || chosen.includes(name)) run();
+} finally {
+  if (process.env.BENCH_KEEP) console.log(`The fleets are in ${scratch}.`);
+  else rmSync(scratch, { recursive: true, force: true });
+}

@@ -35,7 +35,7 @@ function fleetOf(count: number, fleet: Parameters<typeof writeOurs>[1] = 'servic
   if (count <= 100) writeOverlays(workspace, values);
   if (fleet === 'patterns-fleet') writeInventories(workspace, values);
   const command = (line: string, prepare?: () => void): Command => ({ workspace, line, prepare });
-  const clean = (): void => workspace.remove('dist', 'node_modules/.cache');
+  const clean = (): void => workspace.remove('dist');
   let edits = 0;
   const edit = (changed: number) => (): void => {
     edits++;

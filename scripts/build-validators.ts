@@ -3,7 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import Ajv, { _, type KeywordCxt } from 'ajv';
 import standalone from 'ajv/dist/standalone';
 import { transformSync } from 'esbuild';
-import { DEFINITIONS, type Definition } from '../src/checks/schema/definitions';
+import type { Definition } from '../src/checks/schema/definitions';
+import DEFINITIONS from '../src/checks/schema/definitions.generated.json';
 import { CUSTOM_DEFINITIONS } from '../src/checks/schema/evidence';
 import { QUANTITY } from '../src/model/quantity';
 
@@ -34,7 +35,7 @@ const SCALARS: Readonly<Record<string, { type: string[]; pattern?: string }>> = 
   'pkg.runtime.RawExtension': { type: ['object', 'array', 'string', 'number', 'boolean'] },
 };
 
-const ALL = { ...DEFINITIONS, ...CUSTOM_DEFINITIONS };
+const ALL: Readonly<Record<string, Definition>> = { ...DEFINITIONS, ...CUSTOM_DEFINITIONS };
 
 /** Go reads null as "not set", so it is allowed wherever absence is. */
 function jsonSchemaOf(definition: Definition, nullable: boolean, optional: readonly string[] = []): object {
@@ -67,9 +68,9 @@ function jsonSchemaOf(definition: Definition, nullable: boolean, optional: reado
 
 /** In place of `$ref`, which would compile all that a kind can hold. This loads a part when an object has it. */
 function referToDefinition({ gen, data, schema, it }: KeywordCxt): void {
-  const found = gen.const('found', _`nested(${schema}, ${data})`);
-  gen.if(found, () => {
-    gen.assign(_`vErrors`, _`under(vErrors, ${found}, instancePath + ${it.errorPath})`);
+  const validate = gen.const('part', _`(parts[${schema}] ??= validatorFor(${schema}))`);
+  gen.if(_`!${validate}(${data})`, () => {
+    gen.assign(_`vErrors`, _`under(vErrors, ${validate}.errors, instancePath + ${it.errorPath})`);
     gen.assign(_`errors`, _`vErrors.length`);
   });
 }
@@ -81,14 +82,10 @@ function validatorFor(name) {
   let validate = loaded.get(name);
   if (!validate && Object.hasOwn(sources, name)) {
     const module = {};
-    new Function('module', 'nested', 'under', sources[name])(module, nested, under);
+    new Function('module', 'validatorFor', 'parts', 'under', sources[name])(module, validatorFor, {}, under);
     loaded.set(name, (validate = module.exports));
   }
   return validate;
-}
-function nested(name, data) {
-  const validate = validatorFor(name);
-  return validate(data) ? undefined : validate.errors;
 }
 function under(errors, found, path) {
   errors ??= [];
@@ -116,5 +113,6 @@ export function buildValidators(directory: string): void {
     });
   mkdirSync(directory, { recursive: true });
   writeFileSync(`${directory}/validators.json`, JSON.stringify(Object.fromEntries(sources)));
+  writeFileSync(`${directory}/definitions.json`, JSON.stringify(DEFINITIONS));
   writeFileSync(`${directory}/validators.js`, LOADER);
 }

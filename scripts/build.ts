@@ -1,7 +1,6 @@
 /** Builds lib/: the library, the command, the worker, the node agent, the validators and the type declarations. */
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
 import { nativeTsc } from '../src/io/native-tsc';
@@ -15,15 +14,6 @@ async function buildAgent(): Promise<void> {
 }
 
 async function buildPackage(): Promise<void> {
-  const writerSources = [
-    'src/yaml/write.ts',
-    'src/synth/output-file.ts',
-    'src/synth/layout.ts',
-    require.resolve('js-yaml/package.json'),
-  ];
-  const writerVersion = writerSources
-    .reduce((hash, path) => hash.update(readFileSync(path)), createHash('sha1'))
-    .digest('hex');
   const options: BuildOptions = {
     ...COMMON,
     outdir: 'lib',
@@ -31,7 +21,6 @@ async function buildPackage(): Promise<void> {
     external: ['#*'],
     // `require` is quicker to start than the loader of ES modules.
     supported: { 'dynamic-import': false },
-    define: { WRITER_VERSION: JSON.stringify(writerVersion) },
   };
   await build({ ...options, entryPoints: { index: 'src/index.ts', worker: 'src/jobs/worker.ts' } });
   await build({ ...options, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } });

@@ -92,12 +92,14 @@ export class Dist {
   /** Writes a file beside its place. Nothing that Argo CD reads changes until `commit`. */
   stage(path: string, content: string | Uint8Array): void {
     const target = join(this.directory, path + STAGED);
+    mkdirSync(dirname(target), { recursive: true });
     try {
+      // Exclusive, so that a link in this place is not followed.
       writeFileSync(target, content, { flag: 'wx' });
     } catch (error) {
-      if (codeOf(error) === 'EEXIST') rmSync(target);
-      else mkdirSync(dirname(target), { recursive: true });
-      writeFileSync(target, content, { flag: 'wx' });
+      if (codeOf(error) !== 'EEXIST') throw error;
+      rmSync(target);
+      this.stage(path, content);
     }
   }
 

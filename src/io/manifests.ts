@@ -11,7 +11,7 @@ import type { Piece } from '../yaml/split';
 
 export const UNREADABLE = 'unreadable';
 
-const KIND_NAMES = new Set(Array.from(BUILT_IN_KINDS.keys(), (key) => key.split(' ')[1]));
+const KIND_NAMES = new Set(BUILT_IN_KINDS.map(({ kind }) => kind));
 
 export function unreadable(file: string, reason: string, line?: number): Finding {
   return {

@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import type { Finding } from '../checks/rule';
 import { foreignFileFinding } from '../checks/rules/argocd-skips';
 import { Dist, type Listing } from '../io/dist';
-import { cacheEntryOf } from '../io/text-cache';
 import { renderEnvironment } from '../synth/environment';
 import { DIST } from '../synth/layout';
 import type { OutputFile } from '../synth/output-file';
@@ -18,7 +17,6 @@ export interface FileChange {
 export interface SynthInput {
   /** Everything under Argo CD's folder, which all environments share. */
   readonly argoCdListing: Listing;
-  readonly cache: readonly string[];
   readonly dropRetired: boolean;
   readonly writes: boolean;
 }
@@ -31,7 +29,6 @@ export interface Leftovers {
 export interface SynthResult extends Leftovers {
   readonly environment: string;
   readonly notes: readonly string[];
-  readonly cacheEntries: readonly string[];
   readonly applicationBytes: number;
   readonly claims: readonly Claim[];
 }
@@ -56,9 +53,8 @@ export function changeOf({ path, text }: OutputFile, earlier: string | undefined
 /** Renders, checks and compares with dist. `finish` stages what changed. */
 export const synthJob: Job<SynthInput, SynthResult> = {
   name: 'synth',
-  start(project, { argoCdListing, cache, dropRetired, writes }) {
+  start(project, { argoCdListing, dropRetired, writes }) {
     const dist = new Dist(project.root);
-    const known = new Set(cache);
     const sharing = sharingEnvironments(project.fleet);
     const earlierPaths = new Map(
       [...argoCdListing].filter(([, type]) => type === 'file').map(([path]) => [posix.basename(path), path]),
@@ -70,24 +66,11 @@ export const synthJob: Job<SynthInput, SynthResult> = {
       run(environment) {
         const rendered = renderEnvironment(environment);
         const listing = dist.list(environment.name);
-        const earlier = new Map<string, string | undefined>();
-        const entries = new Map<OutputFile, string>();
-        /** Spares writing the YAML when the cache vouches for what is there. */
-        const isUpToDate = (file: OutputFile, where: Listing): boolean => {
-          if (!earlier.has(file.path)) earlier.set(file.path, dist.readReplaceable(file.path, where));
-          const text = earlier.get(file.path);
-          const entry = text !== undefined && known.size > 0 && cacheEntryOf(file, text);
-          if (entry && known.has(entry)) {
-            file.text = text;
-            entries.set(file, entry);
-          }
-          return file.text === text;
-        };
         const components = [...rendered.components.values()];
-        for (const file of components) isUpToDate(file, listing);
-
         let applications = project.applications.fileFor(rendered);
-        if (!isUpToDate(applications, argoCdListing) && !dropRetired) {
+        const earlier = new Map(components.map(({ path }) => [path, dist.readReplaceable(path, listing)]));
+        earlier.set(applications.path, dist.readReplaceable(applications.path, argoCdListing));
+        if (applications.text !== earlier.get(applications.path) && !dropRetired) {
           // It is in another folder when the fleet has just grown into shards.
           const earlierPath = earlierPaths.get(`${environment.name}.yaml`);
           const retired = retiredGrants(
@@ -111,7 +94,6 @@ export const synthJob: Job<SynthInput, SynthResult> = {
           changes: [...files.flatMap((file) => changeOf(file, earlier.get(file.path))), ...leftovers.changes],
           findings: [...checkEnvironment(project, rendered).findings, ...leftovers.findings],
           notes: rendered.notes,
-          cacheEntries: writes ? files.map((file) => entries.get(file) ?? cacheEntryOf(file, file.text)) : [],
           applicationBytes: Buffer.byteLength(applications.text),
           claims: sharing.has(environment.name) ? claimsOf(environment, components, rendered.scopes) : [],
         };

@@ -5,7 +5,6 @@ import { directorySizeFinding } from '../checks/rules/argocd-skips';
 import { Dist, isStaged, type Listing } from '../io/dist';
 import { type Lock, lockDist } from '../io/lock';
 import { ManifestFile } from '../io/manifests';
-import { readCache, writeCache } from '../io/text-cache';
 import { compareText, groupBy, sum } from '../model/collections';
 import { UsageError } from '../model/error';
 import { Scopes } from '../model/scope';
@@ -61,8 +60,7 @@ class Run {
     const { project, options, argoCdListing } = this;
     const shared = this.sharedFiles();
     const sharedChanges = shared.flatMap((file) => changeOf(file, this.dist.readReplaceable(file.path, argoCdListing)));
-    const cache = readCache(project.root);
-    const input = { argoCdListing, cache, dropRetired: options.dropRetired ?? false, writes: !options.check };
+    const input = { argoCdListing, dropRetired: options.dropRetired ?? false, writes: !options.check };
 
     return runJob(project, [synthJob, input], this.selected, options, async (completed) => {
       const { results, failures } = completed;
@@ -77,10 +75,6 @@ class Run {
       ]);
       if (!options.check && !hasErrors(findings)) {
         await this.write(changes, shared, completed, beforeWriting);
-        writeCache(
-          project.root,
-          new Set([...(this.isWhole ? [] : cache), ...results.flatMap(({ cacheEntries }) => cacheEntries)]),
-        );
       }
       const notes = groupBy(
         results.flatMap(({ environment, notes }) => notes.map((text) => ({ text, environment }))),

@@ -9,10 +9,21 @@ export interface Syntax {
   readonly expected: string;
 }
 
-const matching =
-  (pattern: RegExp, maxLength: number) =>
-  (text: unknown): boolean =>
-    typeof text === 'string' && text.length <= maxLength && pattern.test(text);
+const MAX_REMEMBERED = 10_000;
+
+/** A fleet repeats the same few names and labels, so the good ones are remembered. */
+function remembering(test: (text: string) => boolean): (text: unknown) => boolean {
+  const good = new Set<unknown>();
+  return (text) => {
+    if (good.has(text)) return true;
+    if (typeof text !== 'string' || !test(text)) return false;
+    if (good.size > MAX_REMEMBERED) good.clear();
+    return Boolean(good.add(text));
+  };
+}
+
+const matching = (pattern: RegExp, maxLength: number) =>
+  remembering((text) => text.length <= maxLength && pattern.test(text));
 
 const isLabelText = matching(LABEL_TEXT, 63);
 
@@ -56,10 +67,9 @@ export const labelValue: Syntax = {
 };
 
 export const labelKey: Syntax = {
-  accepts(text) {
-    if (typeof text !== 'string') return false;
+  accepts: remembering((text) => {
     const slash = text.indexOf('/');
     return isLabelText(text.slice(slash + 1)) && (slash < 0 || dnsSubdomain.accepts(text.slice(0, slash)));
-  },
+  }),
   expected: `an optional DNS prefix and "/", then ${labelValue.expected}`,
 };

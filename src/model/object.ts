@@ -1,3 +1,4 @@
+import { remember } from './collections';
 import type { ObjectMeta } from './kubernetes.generated';
 
 export type Labels = Readonly<Record<string, string>>;
@@ -10,16 +11,30 @@ export interface KubeObject {
   readonly [field: string]: unknown;
 }
 
+export type TypeMeta = Pick<KubeObject, 'apiVersion' | 'kind'>;
+
 export type FieldPath = readonly (string | number)[];
 
-export function groupOf({ apiVersion }: KubeObject): string {
+/** Every rule asks for these, and a fleet has few different ones. Texts that are made once are also quicker to look up. */
+const groups = new Map<string, { readonly name: string; readonly kinds: Map<string, string> }>();
+
+function groupEntryOf({ apiVersion }: TypeMeta): { name: string; kinds: Map<string, string> } {
   // An object that has been read from a file may have lost it.
-  return typeof apiVersion === 'string' ? apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))) : '';
+  const text = typeof apiVersion === 'string' ? apiVersion : '';
+  return (
+    groups.get(text) ??
+    remember(groups, text, () => ({ name: text.slice(0, Math.max(0, text.indexOf('/'))), kinds: new Map() }))
+  );
+}
+
+export function groupOf(object: TypeMeta): string {
+  return groupEntryOf(object).name;
 }
 
 /** `apps/Deployment`; the core group is empty, as in `/Service`. */
-export function groupKindOf(object: KubeObject): string {
-  return `${groupOf(object)}/${object.kind}`;
+export function groupKindOf(object: TypeMeta): string {
+  const { name, kinds } = groupEntryOf(object);
+  return kinds.get(object.kind) ?? remember(kinds, object.kind, () => `${name}/${object.kind}`);
 }
 
 export function isKind(object: KubeObject, group: string, kind: string): boolean {

@@ -1,12 +1,27 @@
+import { groupBy } from './collections';
 import generated from './kinds.generated.json';
-import { groupKindOf, isKind, type KubeObject, nameOf, namespaceOf, specOf } from './object';
+import { groupKindOf, isKind, type KubeObject, nameOf, namespaceOf, specOf, type TypeMeta } from './object';
 
 /** The Kubernetes version that our schemas come from. */
 export const SCHEMA_VERSION: string = generated.version;
 
-/** By `<apiVersion> <kind>`. */
-export const BUILT_IN_KINDS: ReadonlyMap<string, { readonly definition: string; readonly namespaced: boolean }> =
-  new Map(Object.entries(generated.kinds));
+export interface BuiltInKind extends TypeMeta {
+  /** The name of its schema. */
+  readonly definition: string;
+  readonly namespaced: boolean;
+}
+
+export const BUILT_IN_KINDS: readonly BuiltInKind[] = Object.entries(generated.kinds).map(([key, facts]) => {
+  const [apiVersion = '', kind = ''] = key.split(' ');
+  return { apiVersion, kind, ...facts };
+});
+
+const BY_KIND = groupBy(BUILT_IN_KINDS, ({ kind }) => kind);
+
+/** Undefined for a custom resource, and for a version that the API server does not serve by default. */
+export function builtInKindOf({ apiVersion, kind }: KubeObject): BuiltInKind | undefined {
+  return BY_KIND.get(kind)?.find((known) => known.apiVersion === apiVersion);
+}
 
 /** Cluster-scoped kinds of widely used operators, by group. `*` stands for the whole group. */
 const WELL_KNOWN_CLUSTER_KINDS: Readonly<Record<string, string>> = {
@@ -39,10 +54,7 @@ const KNOWN_SCOPES = new Map<string, boolean>([
   ...Object.entries(WELL_KNOWN_CLUSTER_KINDS).flatMap(([group, kinds]) =>
     kinds.split(' ').map((kind) => [`${group}/${kind}`, false] as const),
   ),
-  ...Array.from(BUILT_IN_KINDS, ([key, { namespaced }]) => {
-    const [apiVersion = '', kind = ''] = key.split(' ');
-    return [groupKindOf({ apiVersion, kind }), namespaced] as const;
-  }),
+  ...BUILT_IN_KINDS.map((known) => [groupKindOf(known), known.namespaced] as const),
 ]);
 
 export interface CrdSpec {

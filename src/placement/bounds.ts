@@ -152,8 +152,7 @@ export class Bounds {
 
   /** Groups nodes that are alike in every topology key of the workload's pod affinity. */
   private areasOf(own: Contender, nodes: readonly ClusterNode[]): Map<string, ClusterNode[]> {
-    const all = own.affinity.map(({ topologyKey }) => own.ground.nodes.domainsOf(topologyKey));
-    return groupBy(nodes, (node) => all.map((domains) => domainOf(domains, node)).join());
+    return groupBy(nodes, (node) => own.affinity.map(({ domains }) => domainOf(domains, node)).join());
   }
 
   private nodesLostToRivals(own: Contender): number {

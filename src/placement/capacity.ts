@@ -26,12 +26,11 @@ export interface Limits {
   readonly shared: readonly Spread[];
 }
 
-const domainsOf = ({ owner }: Limits, { topologyKey }: PodTerm): Domains => owner.ground.nodes.domainsOf(topologyKey);
 const isPerNode = ({ widest }: Domains): boolean => widest <= 1;
 
 /** Folds the anti-affinity that is per node into the slots, and returns the rest. */
 function splitApart(room: Room, limits: Limits): { room: Room; wide: Domains[] } {
-  const all = [...new Set(limits.apart.map((term) => domainsOf(limits, term)))];
+  const all = [...new Set(limits.apart.map((term) => term.domains))];
   const perNode = all.filter(isPerNode);
   const slotsAt = (node: ClusterNode): number =>
     perNode.some((domains) => domainOf(domains, node) >= 0) ? Math.min(1, room.slotsAt(node)) : room.slotsAt(node);
@@ -72,7 +71,7 @@ function nestsIn(fine: Domains, coarse: Domains, nodes: readonly ClusterNode[]):
 
 /** What each domain of a spread constraint holds. A domain that no pod can enter holds 0, and still counts. */
 function perDomain(room: Room, spread: Spread, limits: Limits, capacityOf: (room: Room) => number): number[] {
-  const domains = domainsOf(limits, spread.term);
+  const domains = spread.term.domains;
   const usable = groupBy(room.nodes, (node) => domainOf(domains, node));
   const ids = new Set(limits.owner.nodesCountedBy(spread).map((node) => domainOf(domains, node)));
   return Array.from(ids, (id) => capacityOf({ ...room, nodes: usable.get(id) ?? [] }));
@@ -101,9 +100,7 @@ export function atLeast(given: Room, limits: Limits, limit: number): number {
   let { spreads } = limits;
   if (spreads.length + wide.length > 1) {
     // A node with fewer than `maxSkew` pods always takes another, so such a spread can be traded for a cap.
-    const perNode = spreads.filter(
-      (spread) => isPerNode(domainsOf(limits, spread.term)) && !limits.shared.includes(spread),
-    );
+    const perNode = spreads.filter((spread) => isPerNode(spread.term.domains) && !limits.shared.includes(spread));
     const cap = least(perNode, ({ constraint }) => constraint.maxSkew);
     const { slotsAt } = room;
     room = { ...room, slotsAt: (node) => Math.min(cap, slotsAt(node)) };
@@ -114,7 +111,7 @@ export function atLeast(given: Room, limits: Limits, limit: number): number {
   const hasClosedForm =
     spreads.length <= 1 &&
     (apart !== undefined || wide.length === 0) &&
-    (!apart || !spread || nestsIn(apart, domainsOf(limits, spread.term), room.nodes));
+    (!apart || !spread || nestsIn(apart, spread.term.domains, room.nodes));
   if (!hasClosedForm) return limits.shared.length > 0 ? 0 : holds(room, undefined, Math.min(1, limit));
   if (!spread) return holds(room, apart, limit);
 

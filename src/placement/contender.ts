@@ -38,6 +38,10 @@ export class Ground {
   }
 }
 
+function missingLabelAt(node: ClusterNode, terms: readonly PodTerm[]): string | undefined {
+  return terms.find(({ domains }) => domainOf(domains, node) < 0)?.topologyKey;
+}
+
 function controllerLabels({ kind, namespace, name }: Workload, revision: number): Labels {
   const revisionLabel = REVISION_LABELS[kind];
   if (revisionLabel) return { [revisionLabel]: `${kind}.${namespace}.${name}.${revision}` };
@@ -61,6 +65,9 @@ export class Contender {
   doubt: string | undefined;
 
   private known?: { reach: Reach; requests: readonly Request[]; eligible: readonly ClusterNode[] };
+  /** The terms that no node without their topology label can meet. */
+  private readonly needingLabels: readonly PodTerm[];
+  private readonly counted = new Map<Spread, readonly ClusterNode[]>();
   private readonly exclusions = new Map<ClusterNode, string>();
 
   constructor(
@@ -78,19 +85,19 @@ export class Contender {
     // A pod that names its node skips the scheduler, and with it these terms.
     const { affinity, topologySpreadConstraints } = this.pod.nodeName ? ({} as PodSpec) : this.pod;
     const required = 'requiredDuringSchedulingIgnoredDuringExecution';
-    const termOf = (term: ConstructorParameters<typeof PodTerm>[0]): PodTerm =>
-      new PodTerm(term, this, ground.admission);
+    const termOf = (term: ConstructorParameters<typeof PodTerm>[0]): PodTerm => new PodTerm(term, this, ground);
     this.affinity = affinity?.podAffinity?.[required]?.map(termOf) ?? [];
     this.antiAffinity = this.pod.affinity?.podAntiAffinity?.[required]?.map(termOf) ?? [];
     this.apart = this.pod.nodeName ? [] : this.antiAffinity.filter((term) => term.selects(this));
     this.spreads = (topologySpreadConstraints ?? [])
       .filter(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule')
       .map((constraint) => ({ term: termOf(constraint), constraint }));
+    this.needingLabels = [...this.affinity, ...this.spreads.map(({ term }) => term)];
     this.doubt = this.unmodelled();
   }
 
   get terms(): PodTerm[] {
-    return [...this.affinity, ...this.antiAffinity, ...this.spreads.map(({ term }) => term)];
+    return [...this.antiAffinity, ...this.needingLabels];
   }
 
   get usesOtherScheduler(): boolean {
@@ -148,19 +155,17 @@ export class Contender {
 
   /** Whether its own anti-affinity forbids a second pod on the node. */
   isKeptApartAt(node: ClusterNode): boolean {
-    return this.apart.some(({ topologyKey }) => domainOf(this.ground.nodes.domainsOf(topologyKey), node) >= 0);
+    return this.apart.some(({ domains }) => domainOf(domains, node) >= 0);
   }
 
   /** The nodes whose pods a spread constraint counts. Their domains count even where no pod can go. */
-  nodesCountedBy({ constraint }: Spread): ClusterNode[] {
-    return this.ground.nodes.all.filter(
-      (node) =>
-        !this.missingLabelAt(
-          node,
-          this.spreads.map(({ term }) => term),
-        ) &&
-        (constraint.nodeAffinityPolicy === 'Ignore' || this.reach.has(node) || this.reach.selects(node)) &&
-        (constraint.nodeTaintsPolicy !== 'Honor' || this.reach.toleratesTaintsOf(node)),
+  nodesCountedBy(spread: Spread): readonly ClusterNode[] {
+    const { nodeAffinityPolicy, nodeTaintsPolicy } = spread.constraint;
+    const terms = this.spreads.map(({ term }) => term);
+    return remember(this.counted, spread, () =>
+      (nodeAffinityPolicy === 'Ignore' ? this.ground.nodes.all : this.reach.selected).filter(
+        (node) => !missingLabelAt(node, terms) && (nodeTaintsPolicy !== 'Honor' || this.reach.toleratesTaintsOf(node)),
+      ),
     );
   }
 
@@ -178,10 +183,6 @@ export class Contender {
     return this.known;
   }
 
-  private missingLabelAt(node: ClusterNode, terms: readonly PodTerm[]): string | undefined {
-    return terms.find(({ topologyKey }) => domainOf(this.ground.nodes.domainsOf(topologyKey), node) < 0)?.topologyKey;
-  }
-
   private misfitAt(node: ClusterNode, requests: readonly Request[]): string | undefined {
     for (const { resource, amount, allocatable } of requests) {
       const available = allocatable[node.index] ?? 0;
@@ -189,8 +190,7 @@ export class Contender {
         return `the pod requests ${describeAmount(resource, amount)} ${resource}, and the node has ${describeAmount(resource, available)}`;
       }
     }
-    if (this.spreads.length + this.affinity.length === 0) return undefined;
-    const key = this.missingLabelAt(node, [...this.affinity, ...this.spreads.map(({ term }) => term)]);
+    const key = missingLabelAt(node, this.needingLabels);
     return key && `the node lacks the topology label ${key}`;
   }
 

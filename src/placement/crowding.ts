@@ -132,7 +132,7 @@ export class Crowd {
       resource,
       () =>
         sum([...this.mobile], ([theirs, members]) =>
-          reach.sharedWith(theirs) > 0 ? sum(members, (member) => member.wanted * member.amountOf(resource)) : 0,
+          reach.overlaps(theirs) ? sum(members, (member) => member.wanted * member.amountOf(resource)) : 0,
         ),
     );
   }

@@ -9,7 +9,9 @@ export function valueMeets(value: string | undefined, { operator, values }: Requ
   switch (operator) {
     case 'In':
     case 'NotIn': {
-      const isListed = value !== undefined && Boolean(values?.some((listed) => (listed ?? '') === value));
+      const isListed =
+        value !== undefined &&
+        Boolean(values?.includes(value) || (value === '' && values?.some((listed) => listed === null)));
       return isListed === (operator === 'In');
     }
     case 'Exists':
@@ -28,7 +30,9 @@ export function valueMeets(value: string | undefined, { operator, values }: Requ
 }
 
 export function firstUnmet(labels: Labels, requirements: readonly Requirement[]): Requirement | undefined {
-  return requirements.find((requirement) => !valueMeets(labelOf(labels, requirement.key), requirement));
+  for (const requirement of requirements)
+    if (!valueMeets(labelOf(labels, requirement.key), requirement)) return requirement;
+  return undefined;
 }
 
 /** An absent selector matches nothing, and an empty one everything. */

@@ -4,6 +4,7 @@ import { type Labels, labelOf } from '../model/object';
 import { type Requirement, requirementsOf } from '../model/selector';
 import type { Admission } from './admission';
 import { firstUnmet } from './match';
+import type { Domains, Nodes } from './nodes';
 
 export interface Pods {
   readonly namespace: string;
@@ -22,6 +23,7 @@ const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 /** Which pods an affinity term, an anti-affinity term or a spread constraint is about. */
 export class PodTerm {
   readonly topologyKey: string;
+  readonly domains: Domains;
   /** Undefined when it has no selector, and so matches no pod. */
   readonly requirements: readonly Requirement[] | undefined;
   /** It does not see the pods of the revision before. */
@@ -30,7 +32,7 @@ export class PodTerm {
   constructor(
     private readonly term: PodAffinityTerm | TopologySpreadConstraint,
     private readonly owner: Pods,
-    private readonly admission: Admission,
+    private readonly ground: { admission: Admission; nodes: Nodes },
   ) {
     const fromOwner = (keys: readonly string[] | undefined, operator: string): Requirement[] =>
       (keys ?? []).flatMap((key) => {
@@ -43,6 +45,7 @@ export class PodTerm {
     // For spreading, the scheduler counts no pod under an empty selector.
     const matchesNothing = !term.labelSelector || ('maxSkew' in term && requirements.length === 0);
     this.topologyKey = term.topologyKey;
+    this.domains = ground.nodes.domainsOf(term.topologyKey);
     this.requirements = matchesNothing ? undefined : requirements;
     this.perRevision = matched.some(({ key }) => Object.values(REVISION_LABELS).includes(key));
   }
@@ -60,7 +63,7 @@ export class PodTerm {
     if (namespaces?.includes(namespace)) return true;
     if (!namespaceSelector) return !namespaces?.length && namespace === this.owner.namespace;
     const wanted = requirementsOf(namespaceSelector);
-    const known = this.admission.namespaceLabels(namespace);
+    const known = this.ground.admission.namespaceLabels(namespace);
     if (!known && wanted.some(({ key }) => key !== NAMESPACE_NAME)) return undefined;
     return !firstUnmet({ ...known, [NAMESPACE_NAME]: namespace }, wanted);
   }

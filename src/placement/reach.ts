@@ -11,30 +11,39 @@ export type NodeConstraints = Pick<PodSpec, 'nodeName' | 'nodeSelector' | 'affin
 /** The nodes that a pod's selectors and tolerations admit. Pods that ask the same share one. */
 export class Reach {
   readonly nodes: readonly ClusterNode[];
-  private readonly includes: Uint8Array;
+  /** Those that it selects, taints and cordons aside. */
+  readonly selected: readonly ClusterNode[];
+  /** A bit for each node. */
+  private readonly bits: Int32Array;
   private readonly selector: readonly Requirement[];
-  private readonly sharedCounts = new Map<Reach, number>();
+  private readonly reasons = new Map<Requirement, string>();
 
   constructor(
     private readonly pod: NodeConstraints,
     all: readonly ClusterNode[],
   ) {
     this.selector = labelRequirements(pod.nodeSelector);
-    this.nodes = all.filter((node) => this.selects(node) && !this.barrierAt(node));
-    this.includes = new Uint8Array(all.length);
-    for (const { index } of this.nodes) this.includes[index] = 1;
+    this.selected = all.filter((node) => this.selects(node));
+    this.nodes = this.selected.filter((node) => !this.barrierAt(node));
+    this.bits = new Int32Array(Math.ceil(all.length / 32));
+    for (const { index } of this.nodes) this.bits[index >> 5] = (this.bits[index >> 5] ?? 0) | (1 << index);
   }
 
   has({ index }: ClusterNode): boolean {
-    return this.includes[index] === 1;
+    return ((this.bits[index >> 5] ?? 0) & (1 << index)) !== 0;
+  }
+
+  overlaps(other: Reach): boolean {
+    return this.bits.some((word, at) => (word & (other.bits[at] ?? 0)) !== 0);
   }
 
   /** How many nodes both reach. */
   sharedWith(other: Reach): number {
-    if (other.nodes.length < this.nodes.length) return other.sharedWith(this);
-    return remember(this.sharedCounts, other, () =>
-      this.nodes.reduce((count, node) => count + Number(other.has(node)), 0),
-    );
+    let count = 0;
+    for (let at = 0; at < this.bits.length; at++) {
+      for (let word = (this.bits[at] ?? 0) & (other.bits[at] ?? 0); word !== 0; word &= word - 1) count++;
+    }
+    return count;
   }
 
   /** By name, node selector and required node affinity alone. */
@@ -51,12 +60,15 @@ export class Reach {
 
   rejectionOf(node: ClusterNode): string | undefined {
     if (this.has(node)) return undefined;
-    if (this.selects(node)) return this.barrierAt(node);
     const label = firstUnmet(node.labels, this.selector);
-    if (label) return `nodeSelector wants ${describeRequirement(label)}`;
-    const terms = this.unmetAffinity(node);
-    if (!terms) return `nodeName is ${this.pod.nodeName}`;
-    return `node affinity wants ${sortedUnique(terms.map(describeRequirement)).join(' or ') || 'nothing: its terms are empty'}`;
+    if (label) return remember(this.reasons, label, () => `nodeSelector wants ${describeRequirement(label)}`);
+    const unmet = this.unmetAffinity(node);
+    if (!unmet)
+      return (this.pod.nodeName || node.name) === node.name ? this.barrierAt(node) : `nodeName is ${this.pod.nodeName}`;
+    const describe = (): string =>
+      `node affinity wants ${sortedUnique(unmet.map(describeRequirement)).join(' or ') || 'nothing: its terms are empty'}`;
+    // Thousands of nodes may share one reason.
+    return unmet.length === 1 ? remember(this.reasons, unmet[0] as Requirement, describe) : describe();
   }
 
   private unmetAffinity(node: Pick<ClusterNode, 'name' | 'labels'>): Requirement[] | undefined {

@@ -39,8 +39,7 @@ function followProviders(own: Contender, providers: readonly Contender[]): void 
     own.doubt ??= 'its required pod affinity matches no pod in the input';
     return;
   }
-  for (const { topologyKey } of own.affinity) {
-    const domains = own.ground.nodes.domainsOf(topologyKey);
+  for (const { topologyKey, domains } of own.affinity) {
     const reachable = new Set<number>();
     for (const provider of providers) for (const node of provider.eligible) reachable.add(domainOf(domains, node));
     own.exclude((node) =>
@@ -73,7 +72,7 @@ export function relate(contenders: readonly Contender[]): Map<Contender, Relatio
 
   for (const own of present) {
     for (const term of own.antiAffinity) {
-      const domains = own.ground.nodes.domainsOf(term.topologyKey);
+      const { domains } = term;
       // It works both ways: a pod that is there first also repels those that it selects.
       for (const other of othersSelectedBy(term, own)) {
         addRival(own, of(own), { contender: other, domains }, 'anti-affinity with');

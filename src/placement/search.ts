@@ -38,10 +38,9 @@ export class Search {
         this.eligible.get(member)?.has(node),
         member.requests.map(({ allocatable }) => allocatable[node.index]),
         member.spreads.map((spread) => this.counted.get(spread)?.has(node)),
-        member.terms.map(({ topologyKey }) => {
-          const domains = member.ground.nodes.domainsOf(topologyKey);
-          return domains.widest > 1 ? domainOf(domains, node) : domainOf(domains, node) >= 0;
-        }),
+        member.terms.map(({ domains }) =>
+          domains.widest > 1 ? domainOf(domains, node) : domainOf(domains, node) >= 0,
+        ),
       ]);
       this.likeness.set(
         node,
@@ -103,8 +102,7 @@ export class Search {
   private fits(state: State, own: Contender, node: ClusterNode): boolean {
     this.work += state.length;
     const neighbours = state.filter((pod) => pod.node === node).map(({ contender }) => contender);
-    const isNear = ({ topologyKey }: PodTerm, pod: PlacedPod): boolean =>
-      shareDomain(own.ground.nodes.domainsOf(topologyKey), node, pod.node);
+    const isNear = ({ domains }: PodTerm, pod: PlacedPod): boolean => shareDomain(domains, node, pod.node);
     const repels = (pod: PlacedPod): boolean =>
       own.antiAffinity.some((term) => this.selects(term, pod.contender) && isNear(term, pod)) ||
       pod.contender.antiAffinity.some((term) => this.selects(term, own) && isNear(term, pod));
@@ -126,7 +124,7 @@ export class Search {
 
   private keepsSkew(state: State, own: Contender, node: ClusterNode, spread: Spread): boolean {
     const { term, constraint } = spread;
-    const domains = own.ground.nodes.domainsOf(term.topologyKey);
+    const { domains } = term;
     const counted = this.counted.get(spread) ?? new Set();
     this.work += counted.size;
     const pods = new Map(Array.from(counted, (other) => [domainOf(domains, other), 0]));

@@ -6,15 +6,14 @@ import { type ArgoCd, argoCdOf } from '../../constructs/argocd/settings';
 import { sortedUnique } from '../model/collections';
 import { FleetError } from '../model/error';
 import type { KubeObject } from '../model/object';
-import { BUILT_IN_KINDS } from '../model/scope';
+import { builtInKindOf } from '../model/scope';
 import type { RenderedEnvironment } from './environment';
 import type { Fleet } from './fleet';
 import { APPS_DIRECTORY, applicationsPath, ROOT_FILE, SHARDS_FILE, shardCountOf } from './layout';
-import { manifestOf } from './manifest';
-import { OutputFile } from './output-file';
+import { manifestsOf } from './manifest';
+import { type OutputFile, outputFile } from './output-file';
 
-const fileOf = (path: string, objects: readonly KubeObject[]): OutputFile =>
-  new OutputFile(path, objects.map(manifestOf));
+const fileOf = (path: string, objects: readonly KubeObject[]): OutputFile => outputFile(path, manifestsOf(objects));
 
 /** The prefix keeps an environment called `default` from replacing Argo CD's own project. */
 const projectName = (environment: string): string => argoName(`fleet-${environment}`);
@@ -52,7 +51,7 @@ export class Applications {
         server,
         namespace: own ?? namespacesIn([...grants, ...retired])[0],
         isEmpty: file.objects.length === 0,
-        awaitsCrds: file.objects.some(({ apiVersion, kind }) => !BUILT_IN_KINDS.has(`${apiVersion} ${kind}`)),
+        awaitsCrds: file.objects.some((object) => !builtInKindOf(object)),
       });
     });
     return fileOf(this.pathOf(environment.name), [

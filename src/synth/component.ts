@@ -2,8 +2,8 @@ import { type ApiObject, App, Chart } from 'cdk8s';
 import { FleetError } from '../model/error';
 import { NOTE_METADATA, SYNC_WAVE } from '../model/keys';
 import { annotationOf, itemsOf, type KubeObject, withAnnotations } from '../model/object';
-import { disguiseAwkwardKeys } from './awkward-keys';
 import type { Component, Environment } from './fleet';
+import { FirstResolver } from './resolver';
 import { apiObjectsAmong, wavesOf } from './waves';
 
 export interface BuiltComponent {
@@ -19,7 +19,9 @@ export function buildComponent(
   component: Component,
   { cluster, namespace }: Environment,
 ): BuiltComponent {
-  const app = new App({ resolvers: [disguiseAwkwardKeys] });
+  const resolver = new FirstResolver();
+  const app = new App({ resolvers: [resolver] });
+  const stockResolvers = app.resolvers.length;
   // The environment's name stays out of the path, so the names that cdk8s derives from it are alike everywhere.
   const returned: unknown = component(new Chart(app, name, { namespace }), cluster);
   if (returned instanceof Promise) {
@@ -29,11 +31,12 @@ export function buildComponent(
     );
   }
 
+  resolver.skipsPlainData = app.resolvers.length === stockResolvers;
   const constructs = app.node.findAll();
   const complaints = constructs.flatMap(({ node }) => node.validate().map((complaint) => `${node.path}: ${complaint}`));
   if (complaints.length > 0) throw new FleetError(complaints.join('\n'));
   const manifests = new Map<ApiObject, KubeObject>(
-    apiObjectsAmong(constructs).map((object) => [object, object.toJson()]),
+    apiObjectsAmong(constructs).map((object) => [object, resolver.reveal(object.toJson())]),
   );
   const waves = wavesOf(constructs, (object) => annotationOf(manifests.get(object) as KubeObject, SYNC_WAVE));
   const objects = [...manifests].flatMap(([object, manifest]) => {

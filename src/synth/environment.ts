@@ -8,7 +8,7 @@ import { buildComponent } from './component';
 import type { Environment } from './fleet';
 import { DIST, manifestsPath } from './layout';
 import { prepare } from './manifest';
-import { OutputFile } from './output-file';
+import { type OutputFile, outputFile } from './output-file';
 
 export interface RenderedEnvironment {
   readonly environment: Environment;
@@ -23,20 +23,16 @@ export function renderEnvironment(environment: Environment): RenderedEnvironment
   const built = Object.entries(environment.components)
     .map(([name, component]) => buildComponent(name, component, environment))
     .sort((left, right) => (left.name < right.name ? -1 : 1));
-  const scopes = new Scopes(
-    built.flatMap(({ objects }) => objects),
-    environment.clusterScopedKinds,
-  );
+  const rendered = built.flatMap(({ objects }) => objects);
+  const scopes = new Scopes(rendered, environment.clusterScopedKinds);
+  const manifests = prepare(rendered, scopes);
+  const objects = manifests.map(({ object }) => object);
   const components = new Map(
-    built.map(({ name, objects }) => [
+    built.map(({ name, objects: own }) => [
       name,
-      new OutputFile(
-        manifestsPath(environment.name, name),
-        objects.map((object) => prepare(object, scopes)),
-      ),
+      outputFile(manifestsPath(environment.name, name), manifests.splice(0, own.length)),
     ]),
   );
-  const objects = [...components.values()].flatMap((file) => file.objects);
   return { environment, components, objects, scopes, notes: built.flatMap(({ notes }) => notes) };
 }
 

@@ -4,53 +4,64 @@ import { SYNC_OPTIONS } from '../model/keys';
 import { describe, describePath, type FieldPath, type KubeObject } from '../model/object';
 import type { Scopes } from '../model/scope';
 import { holdsData, keepFromDeletion, withOptions } from '../model/sync-options';
-import { revealAwkwardKeys } from './awkward-keys';
+import { faultIn } from '../yaml/write';
+import { writeYamlCached } from '../yaml/write-cached';
 
-/** An object as it will be written. Equal JSON means equal YAML. */
+/** An object, and its YAML. */
 export interface Manifest {
   readonly object: KubeObject;
-  readonly json: string;
+  readonly text: string;
 }
 
-/** Client-side apply copies the object into an annotation, and annotations may hold 256 KiB in all. */
+/** Client-side apply copies the object into an annotation, as JSON, and annotations may hold 256 KiB in all. */
 const MAX_CLIENT_SIDE_BYTES = 200_000;
+/** Go writes `<`, `>` and `&` in six bytes, and nothing in more. */
+const MAX_BYTES_PER_CHARACTER = 6;
 
-/** What JSON makes of the values that need a second look: NaN and Infinity, half characters, and disguised keys. */
-const NEEDS_CARE = /[:,[]null|\\u(?:d|0000)/;
-
-function refuseUnwritable(object: KubeObject, value: unknown, path: FieldPath): void {
-  const isBadNumber = typeof value === 'number' && !Number.isFinite(value);
-  if (isBadNumber || [value, path.at(-1)].some((text) => typeof text === 'string' && /\p{Surrogate}/u.test(text))) {
-    const fault = isBadNumber
-      ? `is ${value}, which Kubernetes cannot read. Give a finite number`
-      : 'holds half of a Unicode character. Use base64 for binary data';
-    throw new FleetError(`${describe(object)}: ${describePath(path)} ${fault}.`);
+export function manifestsOf(objects: readonly KubeObject[]): Manifest[] {
+  try {
+    return writeYamlCached(objects).map((text, index) => ({ object: objects[index] as KubeObject, text }));
+  } catch (error) {
+    for (const object of objects) {
+      const [path, fault] = firstUnwritable(object, []) ?? [];
+      if (path) throw new FleetError(`${describe(object)}: ${describePath(path)} ${fault}.`);
+    }
+    throw error;
   }
-  const children = Array.isArray(value) ? value.entries() : Object.entries(isRecord(value) ? value : {});
-  for (const [step, child] of children) refuseUnwritable(object, child, [...path, step]);
 }
 
-export function manifestOf(object: KubeObject): Manifest {
-  const json = JSON.stringify(object);
-  if (!NEEDS_CARE.test(json)) return { object, json };
-  refuseUnwritable(object, object, []);
-  const revealed = revealAwkwardKeys(json);
-  return { object: JSON.parse(revealed), json: revealed };
+function firstUnwritable(value: unknown, path: FieldPath): [FieldPath, string] | undefined {
+  const fault = faultIn(value) ?? faultIn(path.at(-1));
+  if (fault) return [path, fault];
+  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(isRecord(value) ? value : {})) {
+    const found = firstUnwritable(child, [...path, step]);
+    if (found) return found;
+  }
+  return undefined;
 }
 
-/** Makes an object of a component fit for Argo CD. */
-export function prepare(rendered: KubeObject, scopes: Scopes): Manifest {
+function fitForArgoCd(rendered: KubeObject, scopes: Scopes): KubeObject {
   let object = rendered;
   // cdk8s stamps a chart's namespace on everything.
   if (object.metadata?.namespace !== undefined && scopes.isNamespaced(object) === false) {
     const { namespace: _, ...metadata } = object.metadata;
     object = { ...object, metadata };
   }
-  if (holdsData(object)) object = keepFromDeletion(object);
-  const manifest = manifestOf(object);
-  // Go escapes these characters in the annotation, at six bytes each.
-  const isLarge =
-    manifest.json.length * 6 > MAX_CLIENT_SIDE_BYTES &&
-    Buffer.byteLength(manifest.json.replace(/[<>&]/g, '\\u003c')) > MAX_CLIENT_SIDE_BYTES;
-  return isLarge ? manifestOf(withOptions(manifest.object, SYNC_OPTIONS, ['ServerSideApply=true'])) : manifest;
+  return holdsData(object) ? keepFromDeletion(object) : object;
+}
+
+function isLarge({ object, text }: Manifest): boolean {
+  return (
+    text.length * MAX_BYTES_PER_CHARACTER > MAX_CLIENT_SIDE_BYTES &&
+    Buffer.byteLength(JSON.stringify(object).replace(/[<>&]/g, '\\u003c')) > MAX_CLIENT_SIDE_BYTES
+  );
+}
+
+/** Turns what components have rendered into what is written, one for one. */
+export function prepare(objects: readonly KubeObject[], scopes: Scopes): Manifest[] {
+  return manifestsOf(objects.map((object) => fitForArgoCd(object, scopes))).map((manifest) =>
+    isLarge(manifest)
+      ? (manifestsOf([withOptions(manifest.object, SYNC_OPTIONS, ['ServerSideApply=true'])])[0] as Manifest)
+      : manifest,
+  );
 }

@@ -77,7 +77,7 @@ describe('what is written', () => {
     ]);
   });
 
-  test('an edit by hand is undone, whatever the cache holds', async () => {
+  test('an edit by hand is undone', async () => {
     const project = await synthesized();
     const before = project.dist();
     await project.replace('dist/one/a/manifests.yaml', '"1"', '"2"').synth();
@@ -97,7 +97,7 @@ describe('what is written', () => {
     expect(project.objects('outside/a/manifests.yaml')).toEqual([settings()]);
   });
 
-  test('threads and the cache change neither dist nor the findings', async () => {
+  test('threads, and what dist held before, change neither dist nor the findings', async () => {
     const project = testProject().withFleet(large('1'));
     const run = async (threads) => [
       (await project.synth('--threads', threads)).stdout.replace(/^(?:added|\.\.\.|\d+ environments|After).*\n/gm, ''),
@@ -107,7 +107,6 @@ describe('what is written', () => {
     expect(cold[0]).toContain('in 60 environments');
     expect(await run('3')).toEqual(cold);
     project.remove('dist');
-    project.write('node_modules/.cache/cdk8s-fleet/renderings', 'rubbish');
     expect(await run('3')).toEqual(cold);
   });
 

@@ -8,11 +8,11 @@ import type { Rule } from '../rule';
 
 /** With a skew of 1, a second pod enters a domain only once every domain has one. */
 function keepsOnePerDomain(own: Contender, spread: Spread): boolean {
-  const { maxSkew, minDomains = 1, topologyKey } = spread.constraint;
+  const { maxSkew, minDomains = 1 } = spread.constraint;
   if (maxSkew !== 1 || !spread.term.selects(own)) return false;
   const { maxReplicas } = own.workload;
   if (minDomains >= maxReplicas) return true;
-  const domains = own.ground.nodes.domainsOf(topologyKey);
+  const { domains } = spread.term;
   const idsOf = (nodes: readonly ClusterNode[]): number => new Set(nodes.map((node) => domainOf(domains, node))).size;
   const counted = idsOf(own.nodesCountedBy(spread));
   return counted > 0 && (counted >= maxReplicas || counted < minDomains || counted > idsOf(own.eligible));
@@ -43,7 +43,9 @@ export const replicasCanShareNode: Rule = {
       const { object, maxReplicas } = own.workload;
       if (maxReplicas < 2 || own.isDaemon || own.isJob || own.hostPorts.length > 0) continue;
       if (own.spreads.some((spread) => keepsOnePerDomain(own, spread))) continue;
-      const node = own.eligible.find((candidate) => !own.isKeptApartAt(candidate) && own.slotsAt(candidate) > 1);
+      const node = (hasNodes ? own.eligible : []).find(
+        (candidate) => !own.isKeptApartAt(candidate) && own.slotsAt(candidate) > 1,
+      );
       if (hasNodes ? !node : own.apart.length > 0) continue;
       const dependsOnNodes =
         !hasNodes && own.spreads.some(({ term, constraint }) => constraint.maxSkew === 1 && term.selects(own));

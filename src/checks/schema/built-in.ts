@@ -1,6 +1,6 @@
 import { validatorFor } from '#validators';
 import { groupKindOf, type KubeObject } from '../../model/object';
-import { BUILT_IN_KINDS } from '../../model/scope';
+import { BUILT_IN_KINDS, builtInKindOf } from '../../model/scope';
 import { problemsOf, type SchemaProblem } from './errors';
 
 export type { SchemaProblem };
@@ -29,16 +29,13 @@ export const REMOVED_VERSIONS: ReadonlyMap<string, readonly [minor: number, succ
 
 /** Kinds that rules read in any version, so that each version needs the shape of the current one. */
 const READ_IN_ANY_VERSION = new Map(
-  [...BUILT_IN_KINDS]
-    .filter(([key]) => /^(?:v1|apps\/v1|batch\/v1|policy\/v1|node\.k8s\.io\/v1) /.test(key))
-    .map(([key, { definition }]) => [key.replace(/\/?v1 /, '/'), definition]),
+  BUILT_IN_KINDS.filter(({ apiVersion }) => /^(?:(?:apps|batch|policy|node\.k8s\.io)\/)?v1$/.test(apiVersion)).map(
+    (known) => [groupKindOf(known), known.definition],
+  ),
 );
 
 export function definitionOf(object: KubeObject): string | undefined {
-  return (
-    BUILT_IN_KINDS.get(`${object.apiVersion} ${object.kind}`)?.definition ??
-    READ_IN_ANY_VERSION.get(groupKindOf(object))
-  );
+  return builtInKindOf(object)?.definition ?? READ_IN_ANY_VERSION.get(groupKindOf(object));
 }
 
 /** What the API server's schemas say against an object. Of a custom resource they know little more than the metadata. */

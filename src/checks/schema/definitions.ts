@@ -1,5 +1,4 @@
 import type { FieldPath } from '../../model/object';
-import generated from './definitions.generated.json';
 
 /** A schema as the API server publishes it. */
 export interface Definition {
@@ -14,19 +13,20 @@ export interface Definition {
   readonly open?: boolean;
 }
 
-export const DEFINITIONS: Readonly<Record<string, Definition>> = generated;
+/** Loaded late, since only an unknown field needs them. */
+export const definitions = (): Readonly<Record<string, Definition>> => require('#definitions');
 
 /** The fields that are allowed at a place in an object. */
 export function fieldsAt(root: string, path: FieldPath): string[] {
   const resolve = (schema: Definition | undefined): Definition | undefined =>
-    schema?.$ref ? DEFINITIONS[schema.$ref] : schema;
+    schema?.$ref ? definitions()[schema.$ref] : schema;
   const schema = path.reduce(
     (parent, step) => resolve(parent?.items ?? parent?.additionalProperties ?? parent?.properties?.[step]),
-    DEFINITIONS[root],
+    definitions()[root],
   );
   return Object.keys(schema?.properties ?? {});
 }
 
 export function isFieldAnywhere(name: string): boolean {
-  return Object.values(DEFINITIONS).some(({ properties }) => properties && Object.hasOwn(properties, name));
+  return Object.values(definitions()).some(({ properties }) => properties && Object.hasOwn(properties, name));
 }

@@ -1,17 +1,13 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { groupBy } from '../../model/collections';
 import { groupOf, type KubeObject } from '../../model/object';
-import { BUILT_IN_KINDS, SCHEMA_VERSION } from '../../model/scope';
+import { BUILT_IN_KINDS, builtInKindOf, SCHEMA_VERSION } from '../../model/scope';
 import type { Violation } from '../rule';
 import { REMOVED_VERSIONS } from './built-in';
 
-const KNOWN = Array.from(BUILT_IN_KINDS.keys(), (key) => {
-  const [apiVersion = '', kind = ''] = key.split(' ');
-  return { apiVersion, kind };
-});
 /** With no word on the cluster's version, it is taken to be at least this. */
 const OLDEST_PLAUSIBLE_MINOR = 22;
-const BY_GROUP = groupBy(KNOWN, groupOf);
+const BY_GROUP = groupBy(BUILT_IN_KINDS, (known) => groupOf(known));
 
 /** The known name that `name` looks like a slip for. */
 export function likelyMeant(name: string, known: readonly string[]): string | undefined {
@@ -25,7 +21,7 @@ export function likelyMeant(name: string, known: readonly string[]): string | un
 /** What is wrong with the kind or the version of an object in one of Kubernetes' own groups. */
 export function kindViolation(object: KubeObject, minor: number | undefined): Violation | undefined {
   const { apiVersion, kind } = object;
-  if (BUILT_IN_KINDS.has(`${apiVersion} ${kind}`)) return undefined;
+  if (builtInKindOf(object)) return undefined;
   const field = ['apiVersion'];
   const [removedIn, successor] =
     REMOVED_VERSIONS.get(apiVersion) ?? REMOVED_VERSIONS.get(`${apiVersion} ${kind}`) ?? [];
@@ -49,7 +45,8 @@ export function kindViolation(object: KubeObject, minor: number | undefined): Vi
     kind,
     siblings.map((sibling) => sibling.kind),
   );
-  const meant = KNOWN.find((known) => known.kind === kind) ?? siblings.find((sibling) => sibling.kind === meantKind);
+  const meant =
+    BUILT_IN_KINDS.find((known) => known.kind === kind) ?? siblings.find((sibling) => sibling.kind === meantKind);
   const message = `Kubernetes ${SCHEMA_VERSION} has no kind ${kind} in ${apiVersion}.`;
   return meant
     ? {

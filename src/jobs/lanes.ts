@@ -3,6 +3,7 @@ import { on } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import type { Finding } from '../checks/rule';
 import type { Bundle } from '../io/load-fleet';
@@ -82,6 +83,15 @@ export async function drain<Result>(
   return steps;
 }
 
+/**
+ * With a lane on every core, V8's optimiser has no spare one, and it took 30% of a large run. Our large
+ * functions never repay it. Only the command gets here: the library leaves its caller's process alone.
+ */
+function tuneForBusyCores(): void {
+  setFlagsFromString('--max-optimized-bytecode-size=500');
+  setFlagsFromString('--semi-space-growth-factor=16');
+}
+
 class RemoteLane<Result> {
   readonly worker: Worker;
   private readonly messages: AsyncIterator<Message<Result>[]>;
@@ -111,6 +121,7 @@ export async function runJob<Input, Result, Outcome>(
   const next = new Int32Array(new SharedArrayBuffer(4));
   const wanted =
     threads ?? Math.min(availableParallelism(), MAX_THREADS, Math.floor(names.length / ENVIRONMENTS_PER_THREAD));
+  if (bundle && wanted > 1) tuneForBusyCores();
   const remotes = bundle
     ? Array.from(
         { length: Math.min(wanted, names.length) - 1 },

@@ -1,9 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import { bundleFleet, requireEntry } from '../io/bundle';
 import { evaluate } from '../io/load-fleet';
 import { typeCheck } from '../io/type-check';
 import { FleetError } from '../model/error';
-import { validateFleet } from '../synth/validate-fleet';
-import { Project } from './project';
+import type { Project } from './project';
 
 const MAX_TYPE_ERROR_LINES = 60;
 
@@ -27,7 +27,11 @@ export async function withProject<Result>(
     );
   };
   try {
-    const bundle = await bundleFleet(root);
+    const [bundle, [{ Project }, { validateFleet }]] = await Promise.all([
+      bundleFleet(root),
+      // Once both compilers are under way.
+      setImmediate().then(() => Promise.all([import('./project'), import('../synth/validate-fleet')])),
+    ]);
     return await work(new Project(root, validateFleet(evaluate(bundle)), bundle), typesChecked);
   } finally {
     // A type error is the likelier cause of any other failure, so it takes that one's place.

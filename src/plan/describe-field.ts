@@ -1,4 +1,3 @@
-import { structuredPatch } from 'diff';
 import type { FieldChange } from './diff';
 import { Hidden } from './secrets';
 
@@ -18,6 +17,8 @@ function show(value: unknown, other: unknown): string {
 }
 
 function changedLines(before: string, after: string): string[] {
+  // Loaded late, since every fleet imports this module and few runs need it.
+  const { structuredPatch } = require('diff') as typeof import('diff');
   const patch = structuredPatch('', '', before, after, '', '', { context: 0, maxEditLength: 1000 });
   const lines = patch?.hunks.flatMap((hunk) => hunk.lines).filter((line) => !line.startsWith('\\')) ?? [
     '(most of the text changes)',

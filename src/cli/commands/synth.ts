@@ -1,6 +1,6 @@
 import { hasErrors } from '../../checks/rule';
 import { withProject } from '../../jobs/open-project';
-import { type SynthOptions, type SynthReport, synthProject } from '../../jobs/synth';
+import type { SynthOptions, SynthReport } from '../../jobs/synth';
 import { groupBy } from '../../model/collections';
 import { plural } from '../../model/text';
 import { DIST, ROOT_FILE } from '../../synth/layout';
@@ -41,11 +41,12 @@ export async function synthCommand(
   environments: string[],
   options: SynthOptions & { threads?: number },
 ): Promise<number> {
-  const report = await withProject(process.cwd(), (project, typesChecked) =>
-    withProgress(options.threads, (lanes) =>
+  const report = await withProject(process.cwd(), async (project, typesChecked) => {
+    const { synthProject } = await import('../../jobs/synth');
+    return withProgress(options.threads, (lanes) =>
       synthProject(project, { ...options, ...lanes, environments }, typesChecked),
-    ),
-  );
+    );
+  });
   print(findingsText(report.findings));
   for (const note of report.notes) print(plain(`note (${environmentList(note.environments)}) ${note.text}`));
   print(outcomeOf(report, options.check ?? false).join('\n'));

@@ -12,6 +12,7 @@ const suite = (name: string, minutes: number, fileParallelism = true) => ({
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     globalSetup: 'test/support/build.ts',
     // The real systems listen on fixed ports, so their files take turns.
     projects: [suite('unit', 1), suite('browser', 1), suite('cluster', 5, false), suite('kubelet', 5, false)],

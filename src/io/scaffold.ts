@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, posix, relative } from 'node:path';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { isRecord } from '../model/collections';
 import { messageOf, UsageError } from '../model/error';
 import { DIST } from '../synth/layout';
@@ -33,6 +33,17 @@ function readPackage(path: string): { manifest: PackageJson; text: string } {
   }
 }
 
+/** Where this copy came from, so that the project installs the same one. `npx` records that as any project does. */
+function ownSource({ version }: PackageJson): string {
+  if (basename(packagePath('..')) !== 'node_modules') return `file:${packagePath()}`;
+  const installer = packagePath('../../package.json');
+  const { dependencies, devDependencies } = existsSync(installer)
+    ? readPackage(installer).manifest
+    : ({} as PackageJson);
+  const source = { ...dependencies, ...devDependencies }['cdk8s-fleet'] ?? `^${version}`;
+  return source.replace(/^file:(.*)/, (_, path) => `file:${resolve(dirname(installer), path)}`);
+}
+
 /** Adds what is missing, and changes nothing that is there. */
 function extendPackage(root: string, scaffold: Scaffold): void {
   const path = join(root, 'package.json');
@@ -44,7 +55,7 @@ function extendPackage(root: string, scaffold: Scaffold): void {
     ? readPackage(path)
     : { manifest: { name, private: true } as PackageJson, text: '' };
   const own = readPackage(packagePath('package.json')).manifest;
-  const missing = Object.entries({ 'cdk8s-fleet': `^${own.version}`, ...own.peerDependencies }).filter(
+  const missing = Object.entries({ 'cdk8s-fleet': ownSource(own), ...own.peerDependencies }).filter(
     ([dependency]) => !manifest.dependencies?.[dependency] && !manifest.devDependencies?.[dependency],
   );
   const extended = {

@@ -28,14 +28,11 @@ export class CommittedEnvironment {
 
   /** Parses only the documents that differ from those of `current`. */
   objectsOf(path: string | undefined, current?: OutputFile): KubeObject[] {
-    const documentsIn = (text = ''): string[] =>
-      text
-        .slice(HEADER.length)
-        .split(/(?<=\n)---\n/)
-        .map((document) => document.trimStart());
+    const documentsIn = (text = ''): string[] => text.slice(HEADER.length).replace(/\n$/, '').split('\n---');
     const known = new Map(documentsIn(current?.text).map((document, index) => [document, current?.objects[index]]));
     return documentsIn(this.textOf(path)).flatMap(
-      (document) => known.get(document) ?? new ManifestFile(`${DIST}/${path} at the base`, document).orThrow().objects,
+      (document) =>
+        known.get(document) ?? new ManifestFile(`${DIST}/${path} at the base`, `${document}\n`).orThrow().objects,
     );
   }
 

@@ -1,4 +1,4 @@
-import { greatest, groupBy, least, remember, sum } from '../model/collections';
+import { greatest, groupBy, remember, sum } from '../model/collections';
 import { atLeast, atMost, type Limits } from './capacity';
 import type { Contender } from './contender';
 import { Crowd, Load } from './crowding';
@@ -11,6 +11,9 @@ export interface Range {
   readonly min: number;
   readonly max: number;
 }
+
+/** Any one of them gives a valid bound, so trying more only costs time. */
+const MAX_PROVIDERS_TRIED = 8;
 
 /** Bounds on what each workload of a cluster can place, given all the others. */
 export class Bounds {
@@ -59,8 +62,8 @@ export class Bounds {
     return remember(this.ranges, own, () => {
       // Stands in while a cycle of pod affinities leads back here.
       this.ranges.set(own, { min: 0, max: own.wanted });
-      const max = this.possibly(own, own.wanted);
-      return { min: Math.min(max, this.surely(own, own.wanted)), max };
+      const min = this.surely(own, own.wanted);
+      return { min, max: min >= own.wanted ? min : this.possibly(own, own.wanted) };
     });
   }
 
@@ -111,19 +114,29 @@ export class Bounds {
     const areas = this.areasOf(own, own.eligible);
     if (limits.spreads.length > 0 && areas.size > 1) return 0;
     const { providers } = this.relationsOf(own);
-    const inWorstArea = (anchor: Contender): number =>
-      anchor.eligible.length === 0
-        ? 0
-        : least([...this.areasOf(own, anchor.eligible).keys()], (area) => within(areas.get(area) ?? []));
-    if (providers.length === 0) return own.doubt ? 0 : inWorstArea(own);
-    return greatest(providers, (provider) => {
+    const areasAmong = (nodes: readonly ClusterNode[]): ClusterNode[][] =>
+      Array.from(this.areasOf(own, nodes).keys(), (area) => areas.get(area) ?? []);
+    const inWorstArea = (nodes: readonly ClusterNode[]): number => {
+      let worst = nodes.length === 0 ? 0 : limit;
+      for (const area of areasAmong(nodes)) if (worst > 0) worst = Math.min(worst, within(area));
+      return worst;
+    };
+    // A workload that attracts itself starts anywhere, unless another's pod was first.
+    const reaches = [...new Set(providers.map(({ reach }) => reach))];
+    const anywhere = (): ClusterNode[] =>
+      own.ground.nodes.all.filter((node) => !own.rejectionOf(node) || reaches.some((reach) => reach.has(node)));
+    let best = own.affinity.every((term) => term.selects(own)) ? inWorstArea(anywhere()) : 0;
+    for (const provider of providers.slice(0, MAX_PROVIDERS_TRIED)) {
+      if (best >= limit || provider.doubt || provider.isJob) continue;
       const { min } = this.rangeOf(provider);
-      if (min === 0 || provider.doubt || provider.isJob) return 0;
+      if (min === 0) continue;
       const isEverywhere = provider.isDaemon && min >= provider.eligible.length;
-      return isEverywhere
-        ? within([...this.areasOf(own, provider.eligible).keys()].flatMap((area) => areas.get(area) ?? []))
-        : inWorstArea(provider);
-    });
+      best = Math.max(
+        best,
+        isEverywhere ? within(areasAmong(provider.eligible).flat()) : inWorstArea(provider.eligible),
+      );
+    }
+    return best;
   }
 
   private settle(settlers: readonly Contender[]): void {
@@ -156,13 +169,11 @@ export class Bounds {
   }
 
   private nodesLostToRivals(own: Contender): number {
-    return sum(this.relationsOf(own).rivals, ({ contender, domains }) => {
+    return sum([...this.relationsOf(own).rivals], ([domains, rivals]) => {
       const width = domains?.widest ?? 1;
-      const open =
-        width > 1
-          ? contender.eligible.length
-          : Math.min(contender.eligible.length, own.reach.sharedWith(contender.reach));
-      return Math.min(contender.wanted, open) * width;
+      const podsNear = ({ wanted, eligible, reach }: Contender): number =>
+        width > 1 || reach.overlaps(own.reach) ? Math.min(wanted, eligible.length) : 0;
+      return width * sum([...rivals], podsNear);
     });
   }
 }

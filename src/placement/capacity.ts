@@ -96,17 +96,39 @@ export function atMost(given: Room, limits: Limits, limit: number): number {
 
 /** Every order of scheduling places this many, counting up to `limit`. */
 export function atLeast(given: Room, limits: Limits, limit: number): number {
-  let { room, wide } = splitApart(given, limits);
-  let { spreads } = limits;
-  if (spreads.length + wide.length > 1) {
-    // A node with fewer than `maxSkew` pods always takes another, so such a spread can be traded for a cap.
-    const perNode = spreads.filter((spread) => isPerNode(spread.term.domains) && !limits.shared.includes(spread));
-    const cap = least(perNode, ({ constraint }) => constraint.maxSkew);
-    const { slotsAt } = room;
-    room = { ...room, slotsAt: (node) => Math.min(cap, slotsAt(node)) };
-    spreads = spreads.filter((spread) => !perNode.includes(spread));
+  const { room, wide } = splitApart(given, limits);
+  // A domain with no pod always takes one, so a spread can be traded for the stricter rule of one pod to a domain.
+  const own = limits.spreads.filter((spread) => !limits.shared.includes(spread));
+  const perNode = own.filter(({ term }) => isPerNode(term.domains));
+  const cap = least(perNode, ({ constraint }) => constraint.maxSkew);
+  const capped =
+    perNode.length > 0 ? { ...room, slotsAt: (node: ClusterNode) => Math.min(cap, room.slotsAt(node)) } : room;
+  const others = limits.spreads.filter((spread) => !perNode.includes(spread));
+  const readings: [Room, Domains[], readonly Spread[]][] = [
+    [
+      capped,
+      [...wide, ...own.filter((spread) => others.includes(spread)).map(({ term }) => term.domains)],
+      limits.shared,
+    ],
+    [capped, wide, others],
+    [room, wide, limits.spreads],
+  ];
+  let best = 0;
+  for (const reading of limits.spreads.length > 0 ? readings : readings.slice(-1)) {
+    if (best < limit) best = Math.max(best, atLeastUnder(...reading, limits, limit));
   }
-  const apart = wide.find((coarse) => wide.every((fine) => nestsIn(fine, coarse, room.nodes)));
+  return best;
+}
+
+/** Exact for anti-affinities that nest, within at most one spread. Otherwise it vouches for one pod. */
+function atLeastUnder(
+  room: Room,
+  wide: readonly Domains[],
+  spreads: readonly Spread[],
+  limits: Limits,
+  limit: number,
+): number {
+  const apart = wide.find((coarse) => wide.every((fine) => fine === coarse || nestsIn(fine, coarse, room.nodes)));
   const [spread] = spreads;
   const hasClosedForm =
     spreads.length <= 1 &&

@@ -39,6 +39,7 @@ export class Reach {
 
   /** How many nodes both reach. */
   sharedWith(other: Reach): number {
+    if (other === this) return this.nodes.length;
     let count = 0;
     for (let at = 0; at < this.bits.length; at++) {
       for (let word = (this.bits[at] ?? 0) & (other.bits[at] ?? 0); word !== 0; word &= word - 1) count++;

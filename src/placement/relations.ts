@@ -6,14 +6,14 @@ import { type ClusterNode, type Domains, domainOf, shareDomain } from './nodes';
 import { LabelIndex, type PodTerm } from './pod-terms';
 
 /** Another workload whose pods shut this one out of a domain, or with no domains, out of a node. */
-export interface Rival {
+interface Rival {
   readonly contender: Contender;
   readonly domains?: Domains;
 }
 
 /** How the other workloads bear on one workload, resources aside. */
 export interface Relations {
-  readonly rivals: Rival[];
+  readonly rivals: Map<Domains | undefined, Set<Contender>>;
   /** Those that its required pod affinity can attach to. */
   providers: readonly Contender[];
   /** For each spread constraint, the others whose pods it counts. */
@@ -24,7 +24,7 @@ function addRival(own: Contender, relations: Relations, rival: Rival, cause: str
   const taken = rival.contender.boundTo;
   if (own.boundTo) return;
   if (!taken) {
-    relations.rivals.push(rival);
+    remember(relations.rivals, rival.domains, () => new Set()).add(rival.contender);
     return;
   }
   const isShutOut = (node: ClusterNode): boolean =>
@@ -52,7 +52,7 @@ function followProviders(own: Contender, providers: readonly Contender[]): void 
 export function relate(contenders: readonly Contender[]): Map<Contender, Relations> {
   const all = new Map<Contender, Relations>();
   const of = (contender: Contender): Relations =>
-    remember(all, contender, () => ({ rivals: [], providers: [], counted: new Map() }));
+    remember(all, contender, () => ({ rivals: new Map(), providers: [], counted: new Map() }));
   const present = contenders.filter(({ wanted }) => wanted > 0);
   let index: LabelIndex<Contender> | undefined;
 

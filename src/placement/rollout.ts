@@ -70,12 +70,12 @@ function scaleDowns(state: State, old: Contender, allowed: number): State[] {
 }
 
 /** Plays the Deployment controller against the scheduler, from each way in which the install can end. */
-function searchRollout(old: Contender, { members, ends }: Tangle): Rollout {
+function searchRollout(old: Contender, { members, ends, allowance }: Tangle): Rollout {
   const replicas = old.wanted;
   const { surge, unavailable } = rolloutRoom(old.workload);
   const next = new Contender(old.workload, old.ground, 2);
   next.exclude((node) => old.rejectionOf(node));
-  const search = new Search([...members, next]);
+  const search = new Search([...members, next], allowance);
   const others = members.filter((member) => member !== old);
   const steps = (state: State): State[] => {
     const [before, after] = [countIn(state, old), countIn(state, next)];
@@ -98,7 +98,6 @@ export function rolloutOf(own: Contender, bounds: Bounds, tangleOf: (own: Conten
   const replicas = own.wanted;
   const { unavailable } = rolloutRoom(own.workload);
   const needed = unavailable === 0 ? replicas + 1 : replicas;
-  if (bounds.possibly(own, needed, ({ perRevision }) => !perRevision) < needed) return 'deadlocks';
 
   // Anti-affinity that overlooks the old pods only allows more. Other terms that do so allow something else.
   const revisionsAlike = own.terms.every((term) => !term.perRevision || own.antiAffinity.includes(term));
@@ -106,6 +105,7 @@ export function rolloutOf(own: Contender, bounds: Bounds, tangleOf: (own: Conten
   const revisionsUnrelated =
     own.hostPorts.length === 0 && own.terms.every((term) => term.perRevision || !term.selects(own));
   if (revisionsUnrelated && bounds.surely(own, replicas, replicas) >= replicas) return 'completes';
+  if (bounds.possibly(own, needed, ({ perRevision }) => !perRevision) < needed) return 'deadlocks';
   const tangle = tangleOf(own);
   return tangle ? searchRollout(own, tangle) : 'unknown';
 }

@@ -12,8 +12,14 @@ export interface PlacedPod {
 
 export type State = readonly PlacedPod[];
 
-/** Steps of work, so that the answer does not depend on the machine's speed. */
-const WORK_LIMIT = 3_000_000;
+/** Steps of work, so that no answer depends on the machine's speed. */
+export const WORK_PER_CLUSTER = 6_000_000;
+const WORK_PER_SEARCH = 2_000_000;
+
+/** The work that a cluster's searches may still do. */
+export interface Allowance {
+  left: number;
+}
 
 export function countIn(state: State, contender: Contender): number {
   return sum(state, (pod) => Number(pod.contender === contender));
@@ -25,9 +31,14 @@ export class Search {
   private readonly selections = new Map<PodTerm, Map<Contender, boolean>>();
   /** Equal for nodes that no member can tell apart. */
   private readonly likeness = new Map<ClusterNode, number>();
-  private work = 0;
+  private work: number;
 
-  constructor(private readonly members: readonly Contender[]) {
+  constructor(
+    private readonly members: readonly Contender[],
+    private readonly allowance: Allowance,
+  ) {
+    // What follows is a large part of a search on many nodes.
+    this.work = 20 * sum(members, ({ eligible }) => eligible.length);
     this.eligible = new Map(members.map((member) => [member, new Set(member.eligible)]));
     for (const member of members) {
       for (const spread of member.spreads) this.counted.set(spread, new Set(member.nodesCountedBy(spread)));
@@ -51,6 +62,7 @@ export class Search {
 
   /** The states in which nothing more can happen. Undefined if there are too many states to visit. */
   endStates(starts: readonly State[], nextOf: (state: State) => State[]): State[] | undefined {
+    const limit = Math.min(WORK_PER_SEARCH, this.allowance.left);
     const seen = new Set<string>();
     const ends: State[] = [];
     const pending = [...starts];
@@ -65,9 +77,10 @@ export class Search {
       if (next.length === 0) ends.push(state);
       pending.push(...next);
       this.work += next.length * (state.length + 1) * 4;
-      if (this.work > WORK_LIMIT) return undefined;
+      if (this.work > limit) break;
     }
-    return ends;
+    this.allowance.left -= this.work;
+    return this.work > limit ? undefined : ends;
   }
 
   /** Each different state in which the contender has one more pod. */

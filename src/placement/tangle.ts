@@ -1,41 +1,42 @@
 import { remember, sum } from '../model/collections';
 import type { Bounds } from './bounds';
 import type { Contender } from './contender';
-import { countIn, Search, type State } from './search';
+import { type Allowance, countIn, Search, type State, WORK_PER_CLUSTER } from './search';
 
 const MAX_MEMBERS = 16;
 const MAX_PODS = 48;
+const MAX_NODES = 1000;
 
 /** Workloads that bear on one another, with every way in which their first scheduling can end. */
 export interface Tangle {
   readonly members: readonly Contender[];
   readonly ends: readonly State[];
+  readonly allowance: Allowance;
 }
 
-function influencesOn(own: Contender, bounds: Bounds): Contender[] {
+function* influencesOn(own: Contender, bounds: Bounds): Iterable<Contender> {
   const { rivals, providers, counted } = bounds.relationsOf(own);
+  for (const related of [...rivals.values(), providers, ...counted.values()]) yield* related;
   const crowd = bounds.crowdOf(own);
   const safeSlots = crowd.safeSlots(own);
   // Twice the replicas, since the old and the new pods of a rollout may share a node.
   const needed = own.isDaemon ? 1 : 2 * own.wanted;
   const tight = own.eligible.filter((node) => safeSlots(node) < Math.min(needed, own.slotsAt(node)));
-  return [
-    ...rivals.map(({ contender }) => contender),
-    ...providers,
-    ...[...counted.values()].flat(),
-    ...(tight.length > 0 ? crowd.members.filter((other) => tight.some((node) => other.reach.has(node))) : []),
-  ];
+  for (const other of tight.length > 0 ? crowd.members : []) {
+    if (other.reach.overlaps(own.reach) && tight.some((node) => other.reach.has(node))) yield other;
+  }
 }
 
 function membersAround(start: Contender, bounds: Bounds): Contender[] | undefined {
   const members = new Set([start]);
   for (const member of members) {
-    if (members.size > MAX_MEMBERS || sum([...members], ({ wanted }) => wanted) > MAX_PODS) return undefined;
     if (member.boundTo) continue;
     if (member !== start && member.doubt) return undefined;
-    for (const other of influencesOn(member, bounds)) members.add(other);
+    for (const other of influencesOn(member, bounds)) if (members.add(other).size > MAX_MEMBERS) return undefined;
   }
-  return bounds.contenders.filter((contender) => members.has(contender));
+  return sum([...members], ({ wanted }) => wanted) > MAX_PODS
+    ? undefined
+    : bounds.contenders.filter((contender) => members.has(contender));
 }
 
 /** The states that follow when one pending pod of any of the members gets a node. */
@@ -46,17 +47,19 @@ export function pendingPlacements(search: Search, state: State, members: readonl
 /** Finds a workload's tangle, or undefined where it is too large to search. */
 export function tangleFinder(bounds: Bounds): (own: Contender) => Tangle | undefined {
   const explored = new Map<string, Tangle | null>();
+  const allowance = { left: WORK_PER_CLUSTER };
   function explore(members: readonly Contender[]): Tangle | null {
-    const search = new Search(members);
+    if (allowance.left <= 0) return null;
+    const search = new Search(members, allowance);
     const start = members.flatMap((contender) => (contender.boundTo ? [{ contender, node: contender.boundTo }] : []));
     const ends = search
       .endStates([start], (state) => pendingPlacements(search, state, members))
       // Preemption undoes an end in which a pod of higher priority is left out.
       ?.filter((state) => members.every((member) => countIn(state, member) >= bounds.rangeOf(member).min));
-    return ends?.length ? { members, ends } : null;
+    return ends?.length ? { members, ends, allowance } : null;
   }
   return (own) => {
-    const members = membersAround(own, bounds);
+    const members = own.eligible.length <= MAX_NODES ? membersAround(own, bounds) : undefined;
     const key = members?.map((member) => bounds.contenders.indexOf(member)).join();
     return (members && remember(explored, key ?? '', () => explore(members))) ?? undefined;
   };

@@ -7,7 +7,7 @@ import { isOnlySpelling } from './defaults';
 import { describeField } from './describe-field';
 import { diffFields, type FieldChange, isEqual } from './diff';
 import { isImmutable } from './immutable';
-import { hideSecrets } from './secrets';
+import { withSecretsHidden } from './secrets';
 
 const ROLLING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
@@ -46,7 +46,7 @@ function asStored({ status: _, stringData, ...object }: KubeObject): KubeObject 
 /** What applying `after` over `before` does, a field at a time. */
 export function changesTo(before: KubeObject, after: KubeObject): Change[] {
   if (isEqual(before, after)) return [];
-  return diffFields(hideSecrets(asStored(before)), hideSecrets(asStored(after))).map((change) => {
+  return diffFields(withSecretsHidden(asStored(before)), withSecretsHidden(asStored(after))).map((change) => {
     const category = categoryOf(change, before, after);
     return {
       category,

@@ -1,4 +1,6 @@
 import { isRecord } from '../model/collections';
+import { annotationOf, type KubeObject } from '../model/object';
+import { builtInKindOf } from '../model/scope';
 
 /** Stands in for a secret. It can be compared, and never printed. */
 export class Hidden {
@@ -31,8 +33,14 @@ function mapValues(
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 
-/** A copy with every secret hidden, also in a Secret that is nested in another object. */
-export function hideSecrets(value: unknown, outerKind = ''): unknown {
+/** Hides every secret, also in a Secret that is nested in a custom resource. */
+export function withSecretsHidden(object: KubeObject): unknown {
+  const canHoldOne =
+    object.kind === 'Secret' || !builtInKindOf(object) || annotationOf(object, LAST_APPLIED) !== undefined;
+  return canHoldOne ? hideSecrets(object) : object;
+}
+
+function hideSecrets(value: unknown, outerKind = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => hideSecrets(item, outerKind));
   if (!isRecord(value)) return value;
   const kind = typeof value.kind === 'string' && 'metadata' in value ? value.kind : outerKind;

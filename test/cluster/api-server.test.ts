@@ -1,10 +1,11 @@
+import { check } from 'cdk8s-fleet';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { readYaml } from '../../src/yaml/read';
 import { Cluster } from '../harness/cluster';
 import { minimalCrd } from '../harness/crds';
 import { until } from '../harness/until';
 import { awkwardStrings } from '../support/awkward-strings';
-import { edited, object } from '../support/objects';
+import { budget, deployment, edited, node, object } from '../support/objects';
 import { testProject } from '../support/project';
 import { UPDATE_CASES } from '../support/update-cases';
 import { ACCEPTED, REFUSED } from '../support/validity-cases';
@@ -63,6 +64,30 @@ describe('the cases of invalid-object', () => {
     expect(client.create(each, '&dryRun=All')).resolves.toMatchObject({ kind: each.kind }),
   );
 });
+
+test('all that the server itself holds is valid to check', async () => {
+  const kinds = (await client.kubectl(['api-resources', '--verbs=list', '-o', 'name'])).trim().split('\n');
+  const dump = await client.kubectl(['get', kinds.join(), '--all-namespaces', '--show-managed-fields', '-o', 'yaml']);
+  const { findings, objects } = await testProject().write('dump.yaml', dump).json('check', 'dump.yaml');
+  expect(objects).toBeGreaterThan(200);
+  expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+});
+
+test.each([{}, { maxUnavailable: '1%' }, { maxUnavailable: 0 }, { minAvailable: '66%' }, { minAvailable: '67%' }])(
+  'drain-blocked agrees with the controller on a budget of %o',
+  async (spec) => {
+    const name = `budget-${Object.entries(spec).join().replace(/\W/g, '').toLowerCase()}x`;
+    const objects = [node(name), deployment(name, 3), budget(name, name, spec)];
+    await cluster.addInventory(objects);
+    await client.createAll(objects.slice(1));
+    await cluster.settled('demo');
+    const { disruptionsAllowed } = await until('the budget', async () => {
+      const { status } = await client.get(objects[2]);
+      return status.currentHealthy === 3 && status;
+    });
+    expect(check(objects).some(({ rule }) => rule === 'drain-blocked')).toBe(disruptionsAllowed === 0);
+  },
+);
 
 describe('the verdicts of plan', () => {
   test.each(UPDATE_CASES.map((each, index) => ({ ...each, index })))(

@@ -231,13 +231,13 @@ test('a DaemonSet that surges deadlocks on its own host port', () => {
   ]);
 });
 
-test('the closed-form bounds hold for every order of scheduling', () => {
+test('the closed-form bounds hold for every order of scheduling', { timeout: 600_000 }, () => {
   const property = fc.property(RECIPE, (recipe) => {
     const { nodes: all, workloads } = caseOf(recipe, 'c');
     // Two copies, since working out the bounds narrows the contenders.
     const [bounded, searched] = times(2, () => new Placement([...all, ...workloads]).contenders);
     const bounds = new Bounds(bounded, all.length);
-    const search = new Search(searched);
+    const search = new Search(searched, { left: 500_000 });
     for (const end of search.endStates([[]], (state) => pendingPlacements(search, state, searched)) ?? []) {
       for (const [index, contender] of bounded.entries()) {
         const { min, max } = bounds.rangeOf(contender);

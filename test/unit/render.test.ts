@@ -1,13 +1,16 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, JsonPatch, Lazy } from 'cdk8s';
 import { render } from 'cdk8s-fleet';
 import { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readYaml } from '../../src/yaml/read';
+import { writeYaml } from '../../src/yaml/write';
+import { writeYamlCached } from '../../src/yaml/write-cached';
 import { minimalCrd } from '../harness/crds';
 import { awkwardStrings } from '../support/awkward-strings';
-import { KUBERNETES, object, times, workload } from '../support/objects';
+import { KUBERNETES, object, rendered, times, workload } from '../support/objects';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
 const OPTIONS = 'argocd.argoproj.io/sync-options';
@@ -38,6 +41,42 @@ test('every string survives Go, YAML 1.1 and YAML 1.2, as a key and as a value',
     parse(text),
   ];
   for (const { spec: read } of readings) expect(new Map(Object.entries(read))).toEqual(new Map(Object.entries(spec)));
+});
+
+test('the writer gives the same text with a cold cache, a warm one and none', () => {
+  const text = fc.constantFrom(...awkwardStrings(200, 3), 'blank-7f3a9c');
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.integer(),
+      fc.boolean(),
+      fc.constant(null),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(text, tie('value'), { maxKeys: 3, noNullPrototype: true }),
+    ),
+  }));
+  const property = fc.property(fc.array(fc.record({ spec: value }, { noNullPrototype: true })), (objects) => {
+    expect([writeYamlCached(objects), writeYamlCached(objects)]).toEqual(times(2, () => objects.map(writeYaml)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('objects come out as stock cdk8s renders them', () => {
+  const build = (chart) => {
+    const lazy = Lazy.any({ produce: () => ({ b: [{ name: 'a', value: 'b' }], a: null }) });
+    new ApiObject(
+      chart,
+      'lazy',
+      object('example.com/v1', 'Widget', 'a', { spec: { lazy, env: { name: 'a', value: 1 }, gone: undefined } }),
+    ).addJsonPatch(JsonPatch.add('/spec/z', 1));
+    new k8s.KubePriorityClass(chart, 'value', { metadata: { name: 'a' }, value: 1, description: 'b' });
+    new k8s.KubeService(chart, 'union', {
+      metadata: { name: 'a' },
+      spec: { ports: [{ port: 80, targetPort: k8s.IntOrString.fromString('http') }] },
+    });
+  };
+  expect(JSON.stringify(fileOf(build).objects)).toBe(JSON.stringify(rendered(build)));
 });
 
 test('keys that cdk8s chokes on pass through its typed classes too', () => {

@@ -15,6 +15,12 @@ export default defineConfig({
     maxWorkers: '100%',
     globalSetup: 'test/support/build.ts',
     // The real systems listen on fixed ports, so their files take turns.
-    projects: [suite('unit', 1), suite('browser', 1), suite('cluster', 5, false), suite('kubelet', 5, false)],
+    projects: [
+      suite('unit', 1),
+      suite('browser', 1),
+      suite('package', 5),
+      suite('cluster', 5, false),
+      suite('kubelet', 5, false),
+    ],
   },
 });

@@ -25,13 +25,7 @@ export function agentPod(settings: Settings, image: string, configMap: string): 
       {
         name: 'agent',
         image,
-        command: [
-          'node',
-          '--max-semi-space-size=1',
-          '--lite-mode',
-          '--no-expose-wasm',
-          `/opt/cpu-reclaimer/${PROGRAM_FILE}`,
-        ],
+        command: ['node', '--max-semi-space-size=1', '--no-opt', `/opt/cpu-reclaimer/${PROGRAM_FILE}`],
         env: [
           fieldEnv('NODE_NAME', 'spec.nodeName'),
           fieldEnv('POD_NAMESPACE', 'metadata.namespace'),

@@ -1,3 +1,4 @@
+/// <reference path="./program.d.ts" />
 import { Construct } from 'constructs';
 import program from '#reclaimer-program';
 import { type ClusterFacts, isAtLeast } from '../../src/model/cluster';

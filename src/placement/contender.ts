@@ -67,6 +67,7 @@ export class Contender {
   private known?: { reach: Reach; requests: readonly Request[]; eligible: readonly ClusterNode[] };
   /** The terms that no node without their topology label can meet. */
   private readonly needingLabels: readonly PodTerm[];
+  private readonly spreadTerms: readonly PodTerm[];
   private readonly counted = new Map<Spread, readonly ClusterNode[]>();
   private readonly exclusions = new Map<ClusterNode, string>();
 
@@ -89,11 +90,16 @@ export class Contender {
     this.affinity = affinity?.podAffinity?.[required]?.map(termOf) ?? [];
     this.antiAffinity = this.pod.affinity?.podAntiAffinity?.[required]?.map(termOf) ?? [];
     this.apart = this.pod.nodeName ? [] : this.antiAffinity.filter((term) => term.selects(this));
-    this.spreads = (topologySpreadConstraints ?? [])
+    const hardSpreads = (topologySpreadConstraints ?? [])
       .filter(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule')
       .map((constraint) => ({ term: termOf(constraint), constraint }));
-    this.needingLabels = [...this.affinity, ...this.spreads.map(({ term }) => term)];
-    this.doubt = this.unmodelled();
+    // A DaemonSet's pod has affinity to its one node, so a spread that honours affinity sees no other domain.
+    const isMoot = ({ constraint }: Spread): boolean => this.isDaemon && constraint.nodeAffinityPolicy !== 'Ignore';
+    this.spreads = hardSpreads.filter((spread) => !isMoot(spread));
+    this.spreadTerms = hardSpreads.map(({ term }) => term);
+    this.needingLabels = [...this.affinity, ...this.spreadTerms];
+    const needsDomains = hardSpreads.some((spread) => isMoot(spread) && (spread.constraint.minDomains ?? 1) > 1);
+    this.doubt = needsDomains ? 'minDomains on a DaemonSet is not modelled' : this.unmodelled();
   }
 
   get terms(): PodTerm[] {
@@ -161,10 +167,11 @@ export class Contender {
   /** The nodes whose pods a spread constraint counts. Their domains count even where no pod can go. */
   nodesCountedBy(spread: Spread): readonly ClusterNode[] {
     const { nodeAffinityPolicy, nodeTaintsPolicy } = spread.constraint;
-    const terms = this.spreads.map(({ term }) => term);
     return remember(this.counted, spread, () =>
       (nodeAffinityPolicy === 'Ignore' ? this.ground.nodes.all : this.reach.selected).filter(
-        (node) => !missingLabelAt(node, terms) && (nodeTaintsPolicy !== 'Honor' || this.reach.toleratesTaintsOf(node)),
+        (node) =>
+          !missingLabelAt(node, this.spreadTerms) &&
+          (nodeTaintsPolicy !== 'Honor' || this.reach.toleratesTaintsOf(node)),
       ),
     );
   }

@@ -8,6 +8,12 @@ const CORDON = [{ key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' 
 
 export type NodeConstraints = Pick<PodSpec, 'nodeName' | 'nodeSelector' | 'affinity' | 'tolerations'>;
 
+function describeDemand(requirement: Requirement): string {
+  const { key, operator } = requirement;
+  if (operator === 'NotIn') return `rules out ${describeRequirement({ ...requirement, operator: 'In' })}`;
+  return operator === 'DoesNotExist' ? `rules out the label ${key}` : `wants ${describeRequirement(requirement)}`;
+}
+
 /** The nodes that a pod's selectors and tolerations admit. Pods that ask the same share one. */
 export class Reach {
   readonly nodes: readonly ClusterNode[];
@@ -67,7 +73,7 @@ export class Reach {
     if (!unmet)
       return (this.pod.nodeName || node.name) === node.name ? this.barrierAt(node) : `nodeName is ${this.pod.nodeName}`;
     const describe = (): string =>
-      `node affinity wants ${sortedUnique(unmet.map(describeRequirement)).join(' or ') || 'nothing: its terms are empty'}`;
+      `node affinity ${sortedUnique(unmet.map(describeDemand)).join(', or ') || 'has only empty terms'}`;
     // Thousands of nodes may share one reason.
     return unmet.length === 1 ? remember(this.reasons, unmet[0] as Requirement, describe) : describe();
   }

@@ -1,3 +1,5 @@
+import { isRecord } from '../model/collections';
+import { describeRequirement, type Requirement } from '../model/selector';
 import type { FieldChange } from './diff';
 import { Hidden } from './secrets';
 
@@ -10,6 +12,8 @@ const shorten = (text: string): string =>
 function show(value: unknown, other: unknown): string {
   if (value == null) return 'unset';
   if (value instanceof Hidden) return value.toJSON();
+  if (isRecord(value) && 'key' in value && Array.isArray(value.values))
+    return describeRequirement(value as unknown as Requirement);
   // Quotes are added only where their absence would mislead.
   const isBare =
     typeof value === 'string' && /^\S(?:.*\S)?$/.test(value) && value !== 'unset' && value !== String(other ?? '');
@@ -27,7 +31,12 @@ function changedLines(before: string, after: string): string[] {
   return [...lines.slice(0, MAX_TEXT_LINES).map(shorten), ...rest];
 }
 
-export function describeField({ label, before, after, form }: FieldChange): string {
+const isHash = (value: unknown): boolean => typeof value === 'string' && /^[0-9a-f]{8,}$/.test(value);
+
+export function describeField({ fields, label: fullLabel, before, after, form }: FieldChange): string {
+  const label = fullLabel.replace('DuringSchedulingIgnoredDuringExecution', '');
+  // The values say nothing, and would keep one change to many environments from being shown once.
+  if (/hash|checksum/i.test(fields.at(-1) ?? '') && isHash(before) && isHash(after)) return `${label} changes`;
   if (form === 'order') return `${label}: the order or the spelling changes`;
   if (typeof before === 'string' && typeof after === 'string' && (before.includes('\n') || after.includes('\n'))) {
     return [`${label}:`, ...changedLines(before, after)].join('\n');

@@ -35,7 +35,7 @@ test('the keyboard alone filters, moves through the grid and reads reasons', asy
   expect(await visible(page, 'tbody th b')).toEqual(['topology-exporter-worker', 'topology-exporter-worker-cnf']);
   for (const key of ['Tab', 'End']) await page.keyboard.press(key);
   expect(await page.innerText('#reason')).toBe(
-    'DaemonSet/topology-exporter/topology-exporter-worker on cnf-1: node affinity wants node-role.kubernetes.io/worker-cnf NotIn [""]',
+    'DaemonSet/topology-exporter/topology-exporter-worker on cnf-1: node affinity rules out node-role.kubernetes.io/worker-cnf=',
   );
   await page.keyboard.press('ArrowDown');
   expect(await page.innerText('#reason')).toContain('worker-cnf on cnf-1: Gets a pod');

@@ -53,6 +53,8 @@ test(`place agrees with the real scheduler on ${CASES} fresh cases (FLEET_TEST_S
       await compare(each).catch((error) =>
         failures.push(`Seed ${SEED}, ${each.id}: ${error.message}\n${JSON.stringify(each)}`),
       );
+      // Pending pods would keep the scheduler busy for the rest of the run.
+      await Promise.all([...each.workloads, ...each.nodes].map((leftover) => cluster.client.delete(leftover)));
     }
   }
   await Promise.all(Array.from({ length: AT_ONCE }, work));

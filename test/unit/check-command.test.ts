@@ -157,7 +157,7 @@ describe('check', () => {
 test('where says why not', async () => {
   const { stdout } = await testProject().withExamples().run('where', 'staging');
   expect(stdout).toContain(
-    'topology-exporter-worker: 2 of 2 pods placed, rollout completes\n    yes  worker-0, worker-1\n    no   master-0, master-1, master-2: node affinity wants node-role.kubernetes.io/master NotIn [""]',
+    'topology-exporter-worker: 2 of 2 pods placed, rollout completes\n    yes  worker-0, worker-1\n    no   master-0, master-1, master-2: node affinity rules out node-role.kubernetes.io/master=',
   );
 });
 

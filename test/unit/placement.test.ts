@@ -223,6 +223,12 @@ describe('large clusters are decided without search', () => {
   });
 });
 
+test("a DaemonSet's spread sees only each pod's own node, unless it ignores node affinity", () => {
+  const spread = (rest) =>
+    first(zoned(4, 1), node('far', { [ZONE]: 'z9' }), daemonSet('x', spreading(term('x', ZONE, rest)))).scheduled;
+  expect([{}, { nodeAffinityPolicy: 'Ignore' }, { minDomains: 3 }].map(spread)).toEqual([5, 3, null]);
+});
+
 test('a DaemonSet that surges deadlocks on its own host port', () => {
   const surging = { updateStrategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } } };
   expect([hostPort(80), {}].map((pod) => first(nodes(2), daemonSet('x', pod, surging)).rollout)).toEqual([

@@ -65,6 +65,14 @@ describe('fields', () => {
     expect(summaries(onDelete('a'), onDelete('b'))).toEqual(['update containers[main].image: a → b']);
   });
 
+  test("a checksum's values are left out, so that environments share the change", () => {
+    const hashed = (hash) =>
+      edited(deployment('web', 1), 'spec.template.metadata.annotations', { 'checksum/config': hash });
+    expect(summaries(hashed('0123abcd'), hashed('4567abcd'))).toEqual([
+      'restart spec.template.metadata.annotations.checksum/config changes',
+    ]);
+  });
+
   test('a long text shows its changed lines', () => {
     expect(summaries(settings({ a: 'one\ntwo\nthree\n' }), settings({ a: 'one\n2\nthree\n' }))).toEqual([
       'update data.a:\n-two\n+2',

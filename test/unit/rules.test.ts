@@ -219,6 +219,7 @@ describe('unschedulable and rollout-deadlock', () => {
 describe('drain-blocked', () => {
   const found = finder('drain-blocked');
   test.each([
+    [{}, 1],
     [{ maxUnavailable: 0 }, 1],
     [{ maxUnavailable: '1%' }, 0],
     [{ minAvailable: '67%' }, 1],

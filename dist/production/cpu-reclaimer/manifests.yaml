@@ -689,8 +689,7 @@ spec:
         - command:
             - node
             - --max-semi-space-size=1
-            - --lite-mode
-            - --no-expose-wasm
+            - --no-opt
             - /opt/cpu-reclaimer/agent.js
           env:
             - name: NODE_NAME

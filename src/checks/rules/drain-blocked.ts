@@ -9,10 +9,10 @@ import { LabelIndex } from '../../placement/pod-terms';
 import type { Rule } from '../rule';
 import type { BudgetSpec } from '../validation/kinds';
 
-/** The controller rounds both kinds of percentage up. */
+/** The controller rounds both kinds of percentage up, and with neither limit it allows nothing. */
 function allowsEviction({ minAvailable, maxUnavailable }: Partial<BudgetSpec>, pods: number): boolean {
   if (maxUnavailable != null) return countOf(maxUnavailable, pods, Math.ceil) > 0;
-  return minAvailable == null || countOf(minAvailable, pods, Math.ceil) < pods;
+  return minAvailable != null && countOf(minAvailable, pods, Math.ceil) < pods;
 }
 
 export const drainBlocked: Rule = {
@@ -35,8 +35,8 @@ export const drainBlocked: Rule = {
       for (const workload of covered) remember(budgetsOf, workload, () => new Map()).set(nameOf(object), object);
       const pods = sum(covered, ({ replicas }) => replicas);
       if (pods === 0 || allowsEviction(spec, pods)) continue;
-      const limit =
-        spec.maxUnavailable == null ? `minAvailable ${spec.minAvailable}` : `maxUnavailable ${spec.maxUnavailable}`;
+      const field = (['maxUnavailable', 'minAvailable'] as const).find((each) => spec[each] != null);
+      const limit = field ? `${field} ${spec[field]}` : 'neither minAvailable nor maxUnavailable';
       const scalesClear = allowsEviction(
         spec,
         sum(covered, ({ maxReplicas }) => maxReplicas),

@@ -1,3 +1,4 @@
+/// <reference path="./validators.d.ts" />
 import { validatorFor } from '#validators';
 import { groupKindOf, type KubeObject } from '../../model/object';
 import { BUILT_IN_KINDS, builtInKindOf } from '../../model/scope';

@@ -7,8 +7,8 @@ import { fieldEnv } from '../support/pod';
 import { clusterWideName } from '../support/rbac';
 import type { ConsoleSettings } from './props';
 
-export const HTTP_PORT = 8080;
-export const HTTPS_PORT = 8443;
+const HTTP_PORT = 8080;
+const HTTPS_PORT = 8443;
 /** OpenShift 4.18 is Kubernetes 1.31. */
 const OPENSHIFT_MINOR_OFFSET = 13;
 

@@ -5,7 +5,7 @@ import type { NamespaceProps } from '../support/manifest';
 import { inspectCluster } from '../support/props';
 
 /** The stock console's namespace. The release payload owns it, with its RBAC and its OAuthClient. */
-export const STOCK_NAMESPACE = 'openshift-console';
+const STOCK_NAMESPACE = 'openshift-console';
 
 /** Secrets are named here and created outside Git. */
 export type ConsoleAuthentication =

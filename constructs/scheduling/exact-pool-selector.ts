@@ -11,7 +11,7 @@ import { quote } from '../../src/model/text';
 import { expressionsOf, subtract, termOf, withoutRedundant } from './terms';
 
 /** Each excluded pool can multiply the terms by its number of requirements. */
-export const MAX_SELECTOR_TERMS = 256;
+const MAX_SELECTOR_TERMS = 256;
 
 const NOT_WINDOWS: Requirement = { key: OS, operator: 'NotIn', values: ['windows'] };
 

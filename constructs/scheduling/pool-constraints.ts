@@ -5,7 +5,7 @@ import { requirementsOf } from '../../src/model/selector';
 import { exactPoolSelector } from './exact-pool-selector';
 import type { Constraints } from './merge';
 
-export function tolerateRole(key: string): Toleration {
+function tolerateRole(key: string): Toleration {
   return { key, operator: 'Exists', effect: 'NoSchedule' };
 }
 

@@ -15,7 +15,7 @@ export interface RunOptions {
   readonly scopes?: Scopes;
 }
 
-export function findingOf(rule: Pick<Rule, 'id' | 'remedy'>, violation: Violation, origins?: Origins): Finding {
+function findingOf(rule: Pick<Rule, 'id' | 'remedy'>, violation: Violation, origins?: Origins): Finding {
   const { severity, message, object, field = [], node, remedy = rule.remedy } = violation;
   if (!['error', 'warning', 'unknown'].includes(severity)) {
     throw new FleetError(`its severity is ${quote(severity)}, but must be error, warning or unknown`);

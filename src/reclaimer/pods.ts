@@ -14,6 +14,7 @@ export interface ApiPod {
   readonly status?: {
     readonly phase?: string;
     readonly startTime?: string;
+    readonly initContainerStatuses?: readonly ContainerStatus[];
     readonly containerStatuses?: readonly ContainerStatus[];
   };
 }
@@ -53,12 +54,14 @@ export const NO_PODS: PodView = {
 };
 
 /** The kubelet learns of a deletion a little late, and gives a slow preStop hook two more seconds. */
-export const GRACE_MARGIN_SECONDS = 10;
+const GRACE_MARGIN_SECONDS = 10;
 
 export function podOf({ metadata, spec, status }: ApiPod, install: { name: string; namespace: string }): Pod {
   const { labels = {} } = metadata;
   const hasEnded = status?.phase === 'Succeeded' || status?.phase === 'Failed';
   const statuses = status?.containerStatuses ?? [];
+  const isAnyRunning = [...statuses, ...(status?.initContainerStatuses ?? [])].some(({ state }) => state?.running);
+  const haveAllExited = statuses.length > 0 && statuses.every(({ state }) => state?.terminated);
   const isTerminating = metadata.deletionTimestamp !== undefined;
   return {
     uid: metadata.uid ?? '',
@@ -70,8 +73,8 @@ export function podOf({ metadata, spec, status }: ApiPod, install: { name: strin
     isAdmitted: status?.startTime !== undefined,
     isRunning: status?.phase === 'Running',
     isTerminating,
-    // The control plane can mark a pod Failed while its containers still run. Before 1.27, a deleted pod never gets a final phase.
-    hasStopped: (hasEnded || (isTerminating && statuses.length > 0)) && statuses.every(({ state }) => !state?.running),
+    // The control plane can mark a pod Failed while it still runs. Before 1.27, a deleted pod never gets a final phase.
+    hasStopped: !isAnyRunning && (hasEnded || (isTerminating && haveAllExited)),
     cpus: exclusiveCpus(spec),
     graceSeconds: Math.max(spec.terminationGracePeriodSeconds ?? 30, metadata.deletionGracePeriodSeconds ?? 0),
   };

@@ -5,7 +5,7 @@ import { documentsOf, listItemsOf, type Piece } from './split';
 
 export const MAX_DEPTH = 200;
 /** How many values the aliases of one file may add to it. */
-export const MAX_ALIASED_VALUES = 2_000_000;
+const MAX_ALIASED_VALUES = 2_000_000;
 
 export class YamlError extends Error {
   constructor(

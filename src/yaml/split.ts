@@ -6,7 +6,7 @@ export interface Piece {
   readonly line: number;
 }
 
-export function countLines(text: string, end = text.length): number {
+function countLines(text: string, end = text.length): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) count++;
   return count;

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { object } from '../support/objects';
+import { object, ofKind, requiring, workload } from '../support/objects';
 import { startControlPlane } from './control-plane';
 import { installCrds } from './crds';
 import { Processes } from './processes';
@@ -42,6 +43,7 @@ export class Cluster {
     });
     const created = objects.filter(({ kind }) => kind === 'Node' || kind === 'PriorityClass');
     await Promise.all(created.map((each) => this.client.create(each.kind === 'Node' ? ready(each) : each)));
+    await this.nodesAreSeen(ofKind(objects, 'Node'));
   }
 
   async addNamespace(name) {
@@ -87,6 +89,28 @@ export class Cluster {
     return pods.every(({ metadata, spec }) => metadata.annotations?.revision === revision && spec.nodeName)
       ? 'completes'
       : 'deadlocks';
+  }
+
+  /** A DaemonSet's pod on each node shows that both its controller and the scheduler know them all. */
+  private async nodesAreSeen(nodes) {
+    const app = `canary-${randomUUID()}`;
+    const nodeSelectorTerms = nodes.map(({ metadata }) => ({
+      matchFields: [{ key: 'metadata.name', operator: 'In', values: [metadata.name] }],
+    }));
+    const canary = workload(
+      'DaemonSet',
+      app,
+      { tolerations: [{ operator: 'Exists' }], ...requiring({ nodeSelectorTerms }) },
+      {},
+      { namespace: 'default' },
+    );
+    await this.client.create(canary);
+    await until(
+      'the nodes to be seen',
+      async () =>
+        (await this.client.pods('default', { app })).filter(({ spec }) => spec.nodeName).length === nodes.length,
+    );
+    await this.client.delete(canary);
   }
 
   private async controllersAreDone(namespace, pods) {

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { Agent } from '../../src/reclaimer/agent';
 import { parseCpuList, readCpus } from '../../src/reclaimer/cpuset';
 import { metricsText } from '../../src/reclaimer/metrics';
+import { podOf } from '../../src/reclaimer/pods';
 import { DEFAULT_SETTINGS } from '../../src/reclaimer/settings';
 import { times } from '../support/objects';
 import { testProject } from '../support/project';
@@ -262,6 +263,23 @@ describe('the agent', () => {
     );
     await fc.assert(property, { seed: 1, numRuns: 150 });
   });
+});
+
+test.each([
+  ['ended', 'Succeeded', 'terminated', 'terminated', true],
+  ['exited, on a kubelet before 1.27', 'Running', 'terminated', 'terminated', true],
+  ['still in its init container', 'Pending', 'running', 'waiting', false],
+  ['about to start', 'Pending', 'terminated', 'waiting', false],
+  ['marked Failed by the control plane', 'Failed', 'terminated', 'running', false],
+])('whether a deleted pod has stopped: %s', (_, phase, init, main, hasStopped) => {
+  const status = {
+    phase,
+    initContainerStatuses: [{ state: { [init]: {} } }],
+    containerStatuses: [{ state: { [main]: {} } }],
+  };
+  expect(
+    podOf({ metadata: { deletionTimestamp: 'now' }, spec: { containers: [fixed(2)] }, status }, {}).hasStopped,
+  ).toBe(hasStopped);
 });
 
 describe('reading the cpuset', () => {

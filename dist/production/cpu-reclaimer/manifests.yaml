@@ -119,7 +119,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cpu-reclaimer-557c443904
+  name: cpu-reclaimer-2f653e6eb4
   namespace: cpu-reclaimer
 data:
   agent.js: |
@@ -182,6 +182,8 @@ data:
       const { labels = {} } = metadata;
       const hasEnded = status?.phase === "Succeeded" || status?.phase === "Failed";
       const statuses = status?.containerStatuses ?? [];
+      const isAnyRunning = [...statuses, ...status?.initContainerStatuses ?? []].some(({ state }) => state?.running);
+      const haveAllExited = statuses.length > 0 && statuses.every(({ state }) => state?.terminated);
       const isTerminating = metadata.deletionTimestamp !== void 0;
       return {
         uid: metadata.uid ?? "",
@@ -190,8 +192,8 @@ data:
         isAdmitted: status?.startTime !== void 0,
         isRunning: status?.phase === "Running",
         isTerminating,
-        // The control plane can mark a pod Failed while its containers still run. Before 1.27, a deleted pod never gets a final phase.
-        hasStopped: (hasEnded || isTerminating && statuses.length > 0) && statuses.every(({ state }) => !state?.running),
+        // The control plane can mark a pod Failed while it still runs. Before 1.27, a deleted pod never gets a final phase.
+        hasStopped: !isAnyRunning && (hasEnded || isTerminating && haveAllExited),
         cpus: exclusiveCpus(spec),
         graceSeconds: Math.max(spec.terminationGracePeriodSeconds ?? 30, metadata.deletionGracePeriodSeconds ?? 0)
       };
@@ -750,7 +752,7 @@ spec:
         - operator: Exists
       volumes:
         - configMap:
-            name: cpu-reclaimer-557c443904
+            name: cpu-reclaimer-2f653e6eb4
           name: program
   updateStrategy:
     rollingUpdate:

@@ -2,7 +2,7 @@ import type { Finding } from '../rule';
 
 const SKIP_MARKER = '+argocd:skip-file-rendering';
 /** The default of the repo server's `--max-combined-directory-manifests-size`. */
-export const MAX_DIRECTORY_BYTES = 10_000_000;
+const MAX_DIRECTORY_BYTES = 10_000_000;
 
 /** Files whose presence makes Argo CD read a folder as something other than plain manifests. */
 const TAKES_OVER = /^(?:kustomization\.ya?ml|Kustomization|.*Chart\.yaml|\.argocd-source.*\.yaml)$/;

@@ -11,11 +11,6 @@ import { kindViolation, likelyMeant } from '../schema/kinds';
 import type { Subject } from '../subject';
 import { inspectObject } from '../validation/kinds';
 
-export const INVALID_OBJECT = {
-  id: 'invalid-object',
-  remedy: 'Correct the field. The API server would refuse the object, or drop the field.',
-};
-
 function errorAt(object: KubeObject, { path, message }: Problem): Violation {
   return { severity: 'error', object, field: path, message: `${describePath(path)} ${message}.` };
 }
@@ -38,7 +33,8 @@ function unknownField(object: KubeObject, problem: Problem, minor: number | unde
 /** It takes the subject because it alone also sees the malformed objects. */
 export function invalidObject({ schemaProblems }: Subject): Rule {
   return {
-    ...INVALID_OBJECT,
+    id: 'invalid-object',
+    remedy: 'Correct the field. The API server would refuse the object, or drop the field.',
     *check(context) {
       const minor = clusterMinorOf(context);
       for (const [object, problems] of schemaProblems) {

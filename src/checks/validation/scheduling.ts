@@ -14,7 +14,7 @@ import { eachOf, inspectOption, inspectRange } from './lists';
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 const NODE_OPERATORS = [...LABEL_OPERATORS, 'Gt', 'Lt'];
-export const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
+const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 
 function inspectNodeTerm(term: NodeSelectorTerm | undefined, path: FieldPath, report: Report): void {
   eachOf(term?.matchExpressions, path, 'matchExpressions', (requirement, at) =>

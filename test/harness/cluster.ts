@@ -55,10 +55,11 @@ export class Cluster {
 
   /**
    * Waits until nothing more can happen in a namespace, and gives its pods. A pending pod's verdict may be
-   * out of date, so it is replaced, until fresh ones are refused too while the bound pods stay the same.
+   * out of date, so it is replaced, until fresh ones are refused twice while the bound pods stay the same.
    */
   async settled(namespace) {
     let earlier;
+    let refusals = 0;
     return until(`${namespace} to settle`, async () => {
       const pods = await this.client.pods(namespace);
       const [bound, pending] = [pods.filter(({ spec }) => spec.nodeName), pods.filter(({ spec }) => !spec.nodeName)];
@@ -66,9 +67,13 @@ export class Cluster {
         bound.every(({ status, metadata }) => status.phase === 'Running' && !metadata.deletionTimestamp) &&
         pending.every(isUnschedulable);
       if (!isQuiet || !(await this.controllersAreDone(namespace, pods))) return undefined;
-      if (pending.length === 0 || earlier === uids(bound)) return pods;
-      earlier = uids(bound);
-      await Promise.all(pending.map((pod) => this.client.delete(asPod(pod))));
+      refusals = earlier === uids(bound) ? refusals + 1 : 0;
+      if (pending.length === 0 || refusals === 2) return pods;
+      // Only as listed: deleting one that has just been bound would hold its node against its successor.
+      const replace = (pod) =>
+        this.client.delete(asPod(pod), { preconditions: { resourceVersion: pod.metadata.resourceVersion } });
+      const replies = await Promise.all(pending.map(replace));
+      earlier = replies.every(({ status }) => status === 200) ? uids(bound) : undefined;
       return undefined;
     });
   }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { FleetError } from '../../src/model/error';
+import { PREFERRED, REQUIRED } from '../../src/model/keys';
 import type { Affinity, NodeSelector, PodAffinity, PodSpec } from '../../src/model/kubernetes.generated';
 import type { Labels } from '../../src/model/object';
 import { LABEL_OPERATORS, labelRequirements } from '../../src/model/selector';
@@ -43,11 +44,9 @@ function both(own: NodeSelector | undefined, added: NodeSelector | undefined): N
 }
 
 function mergePodTerms(own: PodAffinity | undefined, added: PodAffinity | undefined): PodAffinity | undefined {
-  const required = 'requiredDuringSchedulingIgnoredDuringExecution';
-  const preferred = 'preferredDuringSchedulingIgnoredDuringExecution';
   return ifAnySet({
-    [required]: union(own?.[required], added?.[required]),
-    [preferred]: union(own?.[preferred], added?.[preferred]),
+    [REQUIRED]: union(own?.[REQUIRED], added?.[REQUIRED]),
+    [PREFERRED]: union(own?.[PREFERRED], added?.[PREFERRED]),
   });
 }
 

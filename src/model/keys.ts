@@ -3,6 +3,10 @@ export const OS = 'kubernetes.io/os';
 export const ZONE = 'topology.kubernetes.io/zone';
 export const APP_NAME = 'app.kubernetes.io/name';
 
+/** The two fields of every kind of affinity. */
+export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+export const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
+
 export const roleLabel = (role: string): string => `node-role.kubernetes.io/${role}`;
 export const MASTER_ROLE = roleLabel('master');
 export const CONTROL_PLANE_ROLE = roleLabel('control-plane');

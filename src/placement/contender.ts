@@ -1,4 +1,5 @@
 import { remember, valueAt } from '../model/collections';
+import { REQUIRED } from '../model/keys';
 import type { PodSpec, TopologySpreadConstraint } from '../model/kubernetes.generated';
 import type { KubeObject, Labels } from '../model/object';
 import { runsToCompletion, type Workload } from '../model/workload';
@@ -85,10 +86,9 @@ export class Contender {
 
     // A pod that names its node skips the scheduler, and with it these terms.
     const { affinity, topologySpreadConstraints } = this.pod.nodeName ? ({} as PodSpec) : this.pod;
-    const required = 'requiredDuringSchedulingIgnoredDuringExecution';
     const termOf = (term: ConstructorParameters<typeof PodTerm>[0]): PodTerm => new PodTerm(term, this, ground);
-    this.affinity = affinity?.podAffinity?.[required]?.map(termOf) ?? [];
-    this.antiAffinity = this.pod.affinity?.podAntiAffinity?.[required]?.map(termOf) ?? [];
+    this.affinity = affinity?.podAffinity?.[REQUIRED]?.map(termOf) ?? [];
+    this.antiAffinity = this.pod.affinity?.podAntiAffinity?.[REQUIRED]?.map(termOf) ?? [];
     this.apart = this.pod.nodeName ? [] : this.antiAffinity.filter((term) => term.selects(this));
     const hardSpreads = (topologySpreadConstraints ?? [])
       .filter(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule')

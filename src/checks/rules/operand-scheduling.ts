@@ -7,7 +7,7 @@ import {
   type InheritedScheduling,
   operatorScheduling,
 } from '../../model/control-plane';
-import { INTENT } from '../../model/keys';
+import { INTENT, PREFERRED, REQUIRED } from '../../model/keys';
 import type { LabelSelector, PodAffinityTerm, PodSpec, Toleration } from '../../model/kubernetes.generated';
 import { annotationOf, type KubeObject } from '../../model/object';
 import { describeRequirement, labelRequirements, type Requirement, requirementsOf } from '../../model/selector';
@@ -20,9 +20,6 @@ interface Expectation {
   readonly otherPriorityClasses: readonly string[];
   readonly source: string;
 }
-
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 
 const textOf = (requirements: readonly Requirement[] | undefined): string =>
   (requirements ?? []).map(describeRequirement).sort().join(' and ');

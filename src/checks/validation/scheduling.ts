@@ -1,3 +1,4 @@
+import { PREFERRED, REQUIRED } from '../../model/keys';
 import type {
   NodeSelectorTerm,
   PodAffinityTerm,
@@ -11,8 +12,6 @@ import { inspectChoice, inspectLabels, inspectSyntax, type Report } from '../../
 import { inspectRequirement, inspectSelector, LABEL_OPERATORS } from '../../model/selector';
 import { eachOf, inspectOption, inspectRange } from './lists';
 
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 const NODE_OPERATORS = [...LABEL_OPERATORS, 'Gt', 'Lt'];
 const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 

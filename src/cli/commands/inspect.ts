@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { hasErrors } from '../../checks/rule';
 import { readInventory } from '../../io/inventory';
 import { ENTRY } from '../../io/load-fleet';
+import { UNREADABLE } from '../../io/manifests';
 import { hasUnreadable, readPaths, requireObjects } from '../../io/read-paths';
 import { readWaivers } from '../../io/waivers-file';
 import { type Inspection, inspectFleet } from '../../jobs/inspect';
@@ -86,7 +87,7 @@ export async function whereCommand(words: string[], options: InspectOptions): Pr
     : await inspect(words, options, true);
   const { clusters, findings } = inspection;
   // With these, the picture has holes. Other findings are for `check` to fail on.
-  const holes = findings.filter(({ rule }) => rule === 'unreadable' || rule === 'render-error');
+  const holes = findings.filter(({ rule }) => rule === UNREADABLE || rule === 'render-error');
   if (options.format === 'html') print(placementPage(inspection));
   else print(options.format === 'json' ? JSON.stringify({ clusters, findings }) : whereText(clusters));
   if (holes.length === 0) return EXIT.fine;

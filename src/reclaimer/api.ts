@@ -27,17 +27,25 @@ export interface Api {
   deletePod(name: string, uid: string): Promise<void>;
 }
 
-function call(method: string, path: string, body?: object, seconds = REQUEST_SECONDS): Promise<IncomingMessage> {
+function callAs(
+  account: string,
+  method: string,
+  path: string,
+  body?: object,
+  seconds = REQUEST_SECONDS,
+): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const options = {
       method,
       path,
       host: process.env.KUBERNETES_SERVICE_HOST,
       port: process.env.KUBERNETES_SERVICE_PORT,
+      // Some releases of Node match no IPv6 address in a certificate. Every API server's has this name.
+      servername: 'kubernetes.default.svc',
       // Both are rotated on disk.
-      ca: readFileSync(`${ACCOUNT}/ca.crt`),
+      ca: readFileSync(`${account}/ca.crt`),
       headers: {
-        authorization: `Bearer ${readFileSync(`${ACCOUNT}/token`, 'utf8').trim()}`,
+        authorization: `Bearer ${readFileSync(`${account}/token`, 'utf8').trim()}`,
         ...(body && { 'content-type': 'application/json', 'content-length': Buffer.byteLength(JSON.stringify(body)) }),
       },
       signal: AbortSignal.timeout(seconds * 1000),
@@ -67,7 +75,9 @@ async function* eventsIn(response: IncomingMessage): AsyncIterable<WatchEvent> {
   }
 }
 
-export function inClusterApi(nodeName: string, namespace: string): Api {
+/** `account` is the folder of the ServiceAccount's token and CA. */
+export function inClusterApi(nodeName: string, namespace: string, account = ACCOUNT): Api {
+  const call = callAs.bind(undefined, account);
   const pods = (query: Record<string, string>): string =>
     `/api/v1/pods?${new URLSearchParams({ fieldSelector: `spec.nodeName=${nodeName}`, ...query })}`;
   return {

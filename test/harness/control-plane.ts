@@ -27,14 +27,24 @@ function writeKubeconfig(processes: Processes, user: string, token: string): str
   return path;
 }
 
-/** Starts etcd, the API server, the controller manager and the scheduler. */
-export async function startControlPlane(processes: Processes, { hasKubelet = false } = {}): Promise<Client> {
-  const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1,IP:10.96.0.1'];
+/** Writes server.key and server.crt, with the names that a real API server's certificate has. */
+export function writeServerCertificate(folder: string): void {
+  const subject = [
+    '-subj',
+    '/CN=test',
+    '-addext',
+    'subjectAltName=DNS:kubernetes.default.svc,IP:127.0.0.1,IP:10.96.0.1',
+  ];
   execFileSync(
     'openssl',
     ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'server.key', '-out', 'server.crt', ...subject],
-    { cwd: processes.folder, stdio: 'ignore' },
+    { cwd: folder, stdio: 'ignore' },
   );
+}
+
+/** Starts etcd, the API server, the controller manager and the scheduler. */
+export async function startControlPlane(processes: Processes, { hasKubelet = false } = {}): Promise<Client> {
+  writeServerCertificate(processes.folder);
   const [admin, node] = [randomUUID(), randomUUID()];
   writeFileSync(
     processes.path('tokens.csv'),

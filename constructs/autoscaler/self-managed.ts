@@ -1,67 +1,18 @@
 import type { Construct } from 'constructs';
-import type { AutoscalerOptions } from '../../src/model/autoscaler/options';
 import { OS } from '../../src/model/keys';
-import type { PodSpec, PolicyRule } from '../../src/model/kubernetes.generated';
+import type { PodSpec } from '../../src/model/kubernetes.generated';
 import { minorOf } from '../../src/model/version';
 import { spreadDeployment } from '../scheduling/replicas';
 import { addManifest, addNamespace } from '../support/manifest';
 import { harden } from '../support/pod';
+import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectIdentity, onBehalfOf } from '../support/props';
-import { addServiceAccount, allow, READ } from '../support/rbac';
+import { addServiceAccount } from '../support/rbac';
 import { autoscalerArgs } from './args';
 import type { ClusterAutoscalerProps } from './props';
+import { clusterRules, namespaceRules } from './rights';
 
 const PORT = 8085;
-
-function clusterRules({ cloudProvider, enableProvisioningRequests }: AutoscalerOptions): PolicyRule[] {
-  const machines = ['machinedeployments', 'machinepools', 'machines', 'machinesets'];
-  return [
-    allow(READ, '', [
-      'namespaces',
-      'nodes',
-      'persistentvolumeclaims',
-      'persistentvolumes',
-      'pods',
-      'replicationcontrollers',
-      'services',
-    ]),
-    allow(READ, 'apps', ['daemonsets', 'replicasets', 'statefulsets']),
-    allow(READ, 'batch', ['jobs']),
-    allow(READ, 'policy', ['poddisruptionbudgets']),
-    allow(READ, 'storage.k8s.io', [
-      'csidrivers',
-      'csinodes',
-      'csistoragecapacities',
-      'storageclasses',
-      'volumeattachments',
-    ]),
-    allow(READ, 'resource.k8s.io', ['deviceclasses', 'resourceclaims', 'resourceslices']),
-    allow(['update'], '', ['nodes', 'pods/status']),
-    allow(['create'], '', ['pods/eviction']),
-    allow(['create', 'patch'], '', ['events']),
-    ...(cloudProvider === 'clusterapi'
-      ? [
-          allow([...READ, 'update'], 'cluster.x-k8s.io', machines),
-          allow(['get', 'patch', 'update'], 'cluster.x-k8s.io', ['machinedeployments/scale', 'machinepools/scale']),
-        ]
-      : []),
-    ...(enableProvisioningRequests
-      ? [
-          allow(READ, '', ['podtemplates']),
-          allow([...READ, 'update'], 'autoscaling.x-k8s.io', ['provisioningrequests', 'provisioningrequests/status']),
-        ]
-      : []),
-  ];
-}
-
-function namespaceRules({ statusConfigMapName, leaderElectResourceName }: AutoscalerOptions): PolicyRule[] {
-  return [
-    allow(['create', 'list', 'watch'], '', ['configmaps']),
-    allow(['delete', 'get', 'update'], '', ['configmaps'], [statusConfigMapName ?? 'cluster-autoscaler-status']),
-    allow(['create'], 'coordination.k8s.io', ['leases']),
-    allow(['get', 'update'], 'coordination.k8s.io', ['leases'], [leaderElectResourceName ?? 'cluster-autoscaler']),
-  ];
-}
 
 /** Renders the Deployment and its RBAC, and returns their namespace. */
 export function addSelfManagedAutoscaler(
@@ -107,12 +58,13 @@ export function addSelfManagedAutoscaler(
     ],
   };
   addNamespace(scope, namespace, 'restricted', { cluster, createNamespace: deployment.createNamespace });
+  addPriorityQuota(scope, { name, namespace }, 'system-cluster-critical', cluster);
   addServiceAccount(
     scope,
     { name, namespace, annotations: deployment.serviceAccountAnnotations },
-    { inNamespace: namespaceRules(options), clusterWide: clusterRules(options) },
+    { inNamespace: namespaceRules(options), clusterWide: clusterRules(options, cluster) },
   );
   const podAnnotations = { 'cluster-autoscaler.kubernetes.io/safe-to-evict': 'false' };
-  addManifest(scope, spreadDeployment({ name, namespace, pod, podAnnotations }, harden(pod, cluster), 1));
+  addManifest(scope, spreadDeployment({ name, namespace, pod, podAnnotations }, harden({ pod }, cluster), 1));
   return namespace;
 }

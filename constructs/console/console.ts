@@ -1,14 +1,24 @@
 import { Construct } from 'constructs';
+import { HOOK } from '../../src/model/keys';
 import type { PodSpec } from '../../src/model/kubernetes.generated';
 import { serviceName } from '../../src/model/names';
 import type { Labels } from '../../src/model/object';
 import { addConfigMap, addManifest, addNamespace, CONFIG_HASH, contentHash } from '../support/manifest';
+import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectIdentity } from '../support/props';
 import { addServiceAccount, allow, bindRole, clusterWideName, READ } from '../support/rbac';
 import { type Endpoint, ingress, route, service } from './exposure';
 import { HighlyAvailableDeployment } from './highly-available-deployment';
 import { configName, consoleConfig, consolePod, downloadsPod, oauthClientName } from './pods';
 import { type ConsoleProps, type ConsoleSettings, inspectConsole, settingsOf } from './props';
+
+const STOCK_ROLES = [
+  ['openshift-console-user-settings', 'console-user-settings-admin'],
+  ['openshift-config-managed', 'console-configmap-reader'],
+] as const;
+
+/** Selects, for `oc apply -l`, what Argo CD skips. */
+const BY_HAND = 'cdk8s-fleet/by-hand';
 
 /** The web console and its downloads server, each with replicas that never share a node (Bugzilla 1975379). */
 export class Console extends Construct {
@@ -25,6 +35,7 @@ export class Console extends Construct {
     });
 
     addNamespace(this, namespace, 'restricted', settings);
+    addPriorityQuota(this, settings, 'system-cluster-critical', settings.cluster);
     if (!settings.replacesStock) this.addAccess();
     const config = consoleConfig(settings);
     addConfigMap(this, namespace, configName(settings), { 'console-config.yaml': config });
@@ -73,12 +84,20 @@ export class Console extends Construct {
     });
     const delegator = { kind: 'ClusterRole', name: 'system:auth-delegator' } as const;
     bindRole(this, settings, delegator, { name: `${clusterWideName(settings)}.auth-delegator` });
+    for (const [namespace, role] of settings.bindStockRoles ? STOCK_ROLES : []) {
+      bindRole(
+        this,
+        settings,
+        { kind: 'Role', name: role },
+        { name: `${clusterWideName(settings)}.${role}`, namespace },
+      );
+    }
     if (settings.authentication.type !== 'openshift') return;
-    // Its `secret` is set outside Git, and Argo CD leaves a field alone that it never applied.
+    // Argo CD masks only Secrets, and would show this object's `secret`. It shows nothing of one that it skips.
     addManifest(this, {
       apiVersion: 'oauth.openshift.io/v1',
       kind: 'OAuthClient',
-      metadata: { name: oauthClientName(settings) },
+      metadata: { name: oauthClientName(settings), labels: { [BY_HAND]: 'true' }, annotations: { [HOOK]: 'Skip' } },
       grantMethod: 'auto',
       redirectURIs: [`https://${settings.host}/auth/callback`],
     });

@@ -38,12 +38,18 @@ export function route({ name, host, port }: Endpoint, { namespace }: ConsoleSett
   };
 }
 
+/** An OIDC session lives in one pod's memory. Routes keep a browser on its pod without being told. */
+const STICKY_SESSIONS = {
+  'nginx.ingress.kubernetes.io/affinity': 'cookie',
+  'nginx.ingress.kubernetes.io/affinity-mode': 'persistent',
+};
+
 export function ingress(endpoints: readonly Endpoint[], settings: ConsoleSettings): KubeObject {
   const { name, namespace } = settings;
   return {
     apiVersion: 'networking.k8s.io/v1',
     kind: 'Ingress',
-    metadata: { name, namespace },
+    metadata: { name, namespace, annotations: { ...STICKY_SESSIONS, ...settings.ingress?.annotations } },
     spec: {
       ingressClassName: settings.ingress?.className,
       tls: [{ hosts: endpoints.map(({ host }) => host), secretName: settings.ingress?.tlsSecretName ?? `${name}-tls` }],

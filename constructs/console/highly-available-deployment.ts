@@ -59,7 +59,7 @@ export class HighlyAvailableDeployment extends Construct {
       );
     }
     const pod = onBehalfOf(this, () =>
-      constrain(harden(props.pod, cluster), onControlPlane ? controlPlaneConstraints(cluster) : {}),
+      constrain(harden(props, cluster), onControlPlane ? controlPlaneConstraints(cluster) : {}),
     );
     this.selectorLabels = selectorLabelsOf(props);
     this.deployment = addManifest(this, spreadDeployment(props, pod, replicas));

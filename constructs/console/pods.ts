@@ -9,6 +9,8 @@ import type { ConsoleSettings } from './props';
 
 const HTTP_PORT = 8080;
 const HTTPS_PORT = 8443;
+const SERVICE_ACCOUNT_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
+const GOOGLE_ISSUER = 'https://accounts.google.com';
 /** OpenShift 4.18 is Kubernetes 1.31. */
 const OPENSHIFT_MINOR_OFFSET = 13;
 
@@ -24,12 +26,25 @@ function okdImage(name: string, { cluster }: ConsoleSettings): string {
 function authenticationConfig(settings: ConsoleSettings): object {
   const { authentication } = settings;
   const clientSecretFile = '/var/oauth-config/clientSecret';
-  if (authentication.type === 'disabled') return { auth: { authType: 'disabled' } };
+  const { caConfigMap } = authentication;
+  const ownCa = caConfigMap && `/var/issuer-ca/${caConfigMap.key ?? 'ca.crt'}`;
   if (authentication.type === 'openshift') {
-    return { auth: { authType: 'openshift', clientID: oauthClientName(settings), clientSecretFile } };
+    // The console calls the OAuth route before it listens, and exits if it cannot trust the ingress CA.
+    const oauthEndpointCAFile = ownCa ?? SERVICE_ACCOUNT_CA;
+    return {
+      auth: { authType: 'openshift', clientID: oauthClientName(settings), clientSecretFile, oauthEndpointCAFile },
+    };
   }
+  const { issuer, clientId, extraScopes = issuer.startsWith(GOOGLE_ISSUER) ? [] : ['offline_access'] } = authentication;
   return {
-    auth: { authType: 'oidc', oidcIssuer: authentication.issuer, clientID: authentication.clientId, clientSecretFile },
+    auth: {
+      authType: 'oidc',
+      oidcIssuer: issuer,
+      oidcExtraScopes: extraScopes,
+      clientID: clientId,
+      clientSecretFile,
+      oauthEndpointCAFile: ownCa,
+    },
     session: {
       cookieEncryptionKeyFile: '/var/oauth-config/sessionEncryptionKey',
       cookieAuthenticationKeyFile: '/var/oauth-config/sessionAuthenticationKey',
@@ -79,10 +94,12 @@ export function consolePod(settings: ConsoleSettings): PodSpec {
   const { name, authentication, isOpenShift } = settings;
   const port = isOpenShift ? { name: 'https', containerPort: HTTPS_PORT } : { name: 'http', containerPort: HTTP_PORT };
   const httpGet = { path: '/health', port: port.name, scheme: port.name.toUpperCase() };
-  const volumes: Volume[] = [{ name: 'console-config', configMap: { name: configName(settings) } }];
-  if (authentication.type !== 'disabled') {
-    volumes.push({ name: 'oauth-config', secret: { secretName: authentication.secretName ?? `${name}-oauth-config` } });
-  }
+  const volumes: Volume[] = [
+    { name: 'console-config', configMap: { name: configName(settings) } },
+    { name: 'oauth-config', secret: { secretName: authentication.secretName ?? `${name}-oauth-config` } },
+  ];
+  if (authentication.caConfigMap)
+    volumes.push({ name: 'issuer-ca', configMap: { name: authentication.caConfigMap.name } });
   if (isOpenShift) {
     volumes.push(
       { name: 'serving-cert', secret: { secretName: servingCertName(settings) } },
@@ -118,14 +135,9 @@ export function downloadsPod(settings: ConsoleSettings): PodSpec {
     name: 'download-server',
     image: settings.images?.downloads ?? okdImage('cli-artifacts', settings),
     // The image holds the `oc` binaries and Python, but no server of its own.
-    command: settings.downloadsCommand ?? [
-      'python3',
-      '-m',
-      'http.server',
-      `${HTTP_PORT}`,
-      '--directory',
-      '/usr/share/openshift',
-    ],
+    command: settings.downloadsCommand ?? ['python3', '-m', 'http.server', `${HTTP_PORT}`],
+    // Up to 4.15 that is Python 3.6, whose server has no --directory.
+    workingDir: settings.downloadsCommand ? undefined : '/usr/share/openshift',
     ports: [{ name: 'http', containerPort: HTTP_PORT }],
     resources: { requests: { cpu: '10m', memory: '50Mi' } },
     livenessProbe: { httpGet },

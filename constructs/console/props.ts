@@ -1,5 +1,6 @@
 import type { ClusterFacts } from '../../src/model/cluster';
-import { dnsSubdomain } from '../../src/model/names';
+import { dataKey, dnsSubdomain } from '../../src/model/names';
+import type { Labels } from '../../src/model/object';
 import { inspectChoice, inspectSyntax, type Report } from '../../src/model/problem';
 import type { NamespaceProps } from '../support/manifest';
 import { inspectCluster } from '../support/props';
@@ -7,27 +8,38 @@ import { inspectCluster } from '../support/props';
 /** The stock console's namespace. The release payload owns it, with its RBAC and its OAuthClient. */
 const STOCK_NAMESPACE = 'openshift-console';
 
+interface IssuerTrust {
+  /**
+   * A ConfigMap in the console's namespace, with the CA of the login server's certificate. Its `key` defaults to `ca.crt`.
+   * @default - the system's roots, and for OpenShift's OAuth also the ServiceAccount's bundle, which has the ingress CA
+   */
+  readonly caConfigMap?: { readonly name: string; readonly key?: string };
+}
+
 /** Secrets are named here and created outside Git. */
-export type ConsoleAuthentication =
-  | {
-      readonly type: 'openshift';
-      /**
-       * Holds `clientSecret`.
-       * @default '<name>-oauth-config'
-       */
-      readonly secretName?: string;
-    }
-  | {
-      readonly type: 'oidc';
-      readonly issuer: string;
-      readonly clientId: string;
-      /** Holds `clientSecret`, `sessionEncryptionKey` and `sessionAuthenticationKey`. */
-      readonly secretName: string;
-    }
-  | {
-      /** Anyone who reaches the host acts as the console's ServiceAccount. */
-      readonly type: 'disabled';
-    };
+export type ConsoleAuthentication = IssuerTrust &
+  (
+    | {
+        readonly type: 'openshift';
+        /**
+         * Holds `clientSecret`.
+         * @default '<name>-oauth-config'
+         */
+        readonly secretName?: string;
+      }
+    | {
+        readonly type: 'oidc';
+        readonly issuer: string;
+        readonly clientId: string;
+        /** Holds `clientSecret`, `sessionEncryptionKey` and `sessionAuthenticationKey`. */
+        readonly secretName: string;
+        /**
+         * Asked for beside `openid`. A replica takes over another's session only with a refresh token.
+         * @default - `offline_access`, except from Google, which refuses that scope
+         */
+        readonly extraScopes?: readonly string[];
+      }
+  );
 
 export interface ConsoleProps extends NamespaceProps {
   readonly cluster: ClusterFacts & { readonly server?: string };
@@ -58,7 +70,15 @@ export interface ConsoleProps extends NamespaceProps {
     readonly className?: string;
     /** @default '<name>-tls' */
     readonly tlsSecretName?: string;
+    /** Added to those that make ingress-nginx keep a browser on one replica. */
+    readonly annotations?: Labels;
   };
+  /**
+   * Binds the stock console's Roles for users' preferences and for dashboards. Those Roles exist only
+   * where OpenShift's Console capability is on, and the first can rewrite every user's preferences.
+   * @default false
+   */
+  readonly bindStockRoles?: boolean;
   /** Allows `openshift-console`, to replace the stock console. Its operator must then be Unmanaged. */
   readonly allowOperatorOwnedNames?: boolean;
 }
@@ -91,7 +111,12 @@ export function inspectConsole(settings: ConsoleSettings, report: Report): void 
   inspectCluster(settings.cluster, report);
   inspectSyntax(settings.host, dnsSubdomain, ['host'], report);
   inspectSyntax(settings.downloadsHost, dnsSubdomain, ['downloadsHost'], report);
-  inspectChoice(authentication.type, ['openshift', 'oidc', 'disabled'], ['authentication', 'type'], report);
+  inspectChoice(authentication.type, ['openshift', 'oidc'], ['authentication', 'type'], report);
+  if (authentication.caConfigMap) {
+    const { name, key } = authentication.caConfigMap;
+    inspectSyntax(name, dnsSubdomain, ['authentication', 'caConfigMap', 'name'], report);
+    if (key !== undefined) inspectSyntax(key, dataKey, ['authentication', 'caConfigMap', 'key'], report);
+  }
   if (authentication.type === 'openshift' && !isOpenShift) {
     report(['authentication'], "is required on plain Kubernetes: give { type: 'oidc', issuer, clientId, secretName }");
   }
@@ -99,6 +124,7 @@ export function inspectConsole(settings: ConsoleSettings, report: Report): void 
     if (!authentication.issuer?.startsWith('https://')) report(['authentication', 'issuer'], 'must be an https:// URL');
     inspectSyntax(authentication.secretName, dnsSubdomain, ['authentication', 'secretName'], report);
   }
+  if (settings.bindStockRoles && !isOpenShift) report(['bindStockRoles'], 'needs OpenShift: leave it out');
   if (settings.ingress && isOpenShift)
     report(['ingress'], 'has no effect on OpenShift, which gets Routes: leave it out');
   if (settings.replacesStock && !settings.allowOperatorOwnedNames) {

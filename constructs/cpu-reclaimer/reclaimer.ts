@@ -15,6 +15,7 @@ import {
   isPlatformNamespace,
   type NamespaceProps,
 } from '../support/manifest';
+import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectCluster, inspectCount, inspectIdentity } from '../support/props';
 import { addServiceAccount, allow } from '../support/rbac';
 import { alerts, podMonitor } from './monitoring';
@@ -68,6 +69,7 @@ export class CpuReclaimer extends Construct {
     }
 
     addNamespace(this, namespace, 'restricted', props);
+    addPriorityQuota(this, account, 'system-node-critical', cluster);
     addServiceAccount(this, account, {
       clusterWide: [allow(['list', 'watch'], '', ['pods']), allow(['get'], '', ['nodes'])],
       inNamespace: dryRun ? [] : [allow(['delete'], '', ['pods'])],

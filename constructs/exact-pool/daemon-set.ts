@@ -51,7 +51,7 @@ export class ExactPoolDaemonSet extends Construct {
         report(['maxUnavailable'], 'must be above 0, or no update could start');
     });
     const [constraints, intent] = resolveTarget(this, props);
-    const pod = onBehalfOf(this, () => constrain(harden(props.pod, props.cluster), constraints));
+    const pod = onBehalfOf(this, () => constrain(harden(props, props.cluster), constraints));
     this.daemonSet = addManifest(this, {
       apiVersion: 'apps/v1',
       kind: 'DaemonSet',

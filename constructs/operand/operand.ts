@@ -59,7 +59,7 @@ export class ControlPlaneOperand extends Construct {
       addServiceAccount(this, workload, { inNamespace: managementApiRules });
       pod = { automountServiceAccountToken: managementApiRules !== undefined, ...pod, serviceAccountName: name };
     }
-    const deployment = spreadDeployment(workload, harden(pod, props.cluster), replicas);
+    const deployment = spreadDeployment(workload, harden({ ...props, pod }, props.cluster), replicas);
     this.deployment = addManifest(
       this,
       onBehalfOf(this, () => inherit(deployment, inheritance, props)),

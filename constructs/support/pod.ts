@@ -21,6 +21,11 @@ export interface WorkloadProps {
   readonly selectorLabels?: Labels;
   readonly podLabels?: Labels;
   readonly podAnnotations?: Labels;
+  /**
+   * Runs as the image's own user, which must be a number other than 0. OpenShift assigns the user in any case.
+   * @default - on plain Kubernetes, user and group 65534, unless the pod names its own
+   */
+  readonly useImageUser?: boolean;
 }
 
 export function inspectWorkload(props: WorkloadProps, report: Report): void {
@@ -63,12 +68,16 @@ function hardenContainer(container: Container): Container {
 }
 
 /** Meets the `restricted` Pod Security level, unless the pod itself says otherwise. */
-export function harden(pod: PodSpec, cluster?: ClusterFacts): PodSpec {
+export function harden(
+  { pod, useImageUser }: Pick<WorkloadProps, 'pod' | 'useImageUser'>,
+  cluster?: ClusterFacts,
+): PodSpec {
   const runsAsRoot = [pod, ...pod.containers, ...(pod.initContainers ?? [])].some(
     ({ securityContext }) => securityContext?.runAsUser === 0,
   );
   // OpenShift assigns each namespace its own user ids, and refuses a pod that picks one.
-  const user: PodSecurityContext = cluster?.platform === 'kubernetes' ? { runAsUser: NOBODY, runAsGroup: NOBODY } : {};
+  const user: PodSecurityContext =
+    cluster?.platform === 'kubernetes' && !useImageUser ? { runAsUser: NOBODY, runAsGroup: NOBODY } : {};
   return {
     automountServiceAccountToken: pod.serviceAccountName !== undefined,
     ...pod,

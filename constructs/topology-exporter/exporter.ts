@@ -4,6 +4,7 @@ import type { SELinuxOptions } from '../../src/model/kubernetes.generated';
 import type { KubeObject } from '../../src/model/object';
 import { ExactPoolDaemonSet } from '../exact-pool/daemon-set';
 import { addConfigMap, addManifest, addNamespace, CONFIG_HASH, configText, contentHash } from '../support/manifest';
+import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectIdentity } from '../support/props';
 import { type Account, addServiceAccount, allow, clusterWideName } from '../support/rbac';
 import { NODE_RESOURCE_TOPOLOGY_CRD, TOPOLOGY_GROUP, TOPOLOGY_RESOURCE } from './crd';
@@ -61,6 +62,7 @@ export class ResourceTopologyExporter extends Construct {
     const isOpenShift = cluster.platform !== 'kubernetes';
 
     addNamespace(this, namespace, 'privileged', props);
+    addPriorityQuota(this, account, 'system-node-critical', cluster);
     if (props.createCrd ?? true) addManifest(this, NODE_RESOURCE_TOPOLOGY_CRD);
     addServiceAccount(this, account, {
       // It sets its own readiness gates.

@@ -1,6 +1,6 @@
 import type { PodSpec, SELinuxOptions, Volume, VolumeMount } from '../../src/model/kubernetes.generated';
 import { fieldEnv } from '../support/pod';
-import { type NodeGroup, type ResourceTopologyExporterProps, VERBOSITY } from './props';
+import { type NodeGroup, type ResourceTopologyExporterProps, VERBOSITY, watchesEvents } from './props';
 
 const DEFAULT_IMAGE = 'quay.io/k8stopologyawareschedwg/resource-topology-exporter:v0.24.0';
 const REFERENCE_CONTAINER = 'shared-pool-container';
@@ -10,8 +10,6 @@ const METRICS_PORT = 2112;
 export function seLinuxOptionsOf({ seLinuxType }: ResourceTopologyExporterProps): SELinuxOptions {
   return { type: seLinuxType ?? 'container_device_plugin_t', level: 's0' };
 }
-
-const watchesEvents = ({ infoRefreshMode = 'Periodic' }: NodeGroup): boolean => infoRefreshMode !== 'Periodic';
 
 /** Every setting is spelled out, since the binary's own defaults are not the documented ones. */
 function argumentsOf(group: NodeGroup, { logLevel = 'Normal', metrics }: ResourceTopologyExporterProps): string[] {

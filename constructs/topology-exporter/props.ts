@@ -33,6 +33,7 @@ export interface NodeGroup {
   readonly podsFingerprinting?: Choice<'podsFingerprinting'>;
   /**
    * Events need a container runtime hook that touches /run/rte/notify, which is not installed here.
+   * On OpenShift they also need `seLinuxType`.
    * @default 'Periodic'
    */
   readonly infoRefreshMode?: Choice<'infoRefreshMode'>;
@@ -83,6 +84,8 @@ export interface ResourceTopologyExporterProps extends NamespaceProps {
   readonly allowOperatorOwnedNames?: boolean;
 }
 
+export const watchesEvents = ({ infoRefreshMode = 'Periodic' }: NodeGroup): boolean => infoRefreshMode !== 'Periodic';
+
 function inspectNodeGroup(group: NodeGroup, cluster: ClusterFacts, path: FieldPath, report: Report): void {
   for (const [option, choices] of Object.entries(CHOICES)) {
     const value = group[option as keyof typeof CHOICES];
@@ -107,6 +110,13 @@ export function inspectExporter(props: ResourceTopologyExporterProps, report: Re
   if (nodeGroups.length === 0) report(['nodeGroups'], 'must name at least one pool');
   nodeGroups.forEach((group, index) => {
     inspectNodeGroup(group, cluster, ['nodeGroups', index], report);
+    if (watchesEvents(group) && cluster?.platform !== 'kubernetes' && !props.seLinuxType) {
+      report(
+        ['nodeGroups', index, 'infoRefreshMode'],
+        `is ${quote(group.infoRefreshMode)}, and the exporter exits if SELinux keeps it from creating /run/rte/notify: ` +
+          'use Periodic, or set seLinuxType to a type that may write there',
+      );
+    }
     if (nodeGroups.findIndex(({ poolName }) => poolName === group.poolName) < index) {
       report(['nodeGroups', index, 'poolName'], `repeats ${quote(group.poolName)}, and a pool takes one exporter`);
     }

@@ -34,8 +34,8 @@ function driver(region: string): Container {
 }
 
 /**
- * A self-managed EBS CSI controller and snapshot controller for one hosted cluster. Its node plugin, CSIDriver
- * and snapshot CRDs belong in the hosted cluster. Never run these beside OpenShift's own for the same cluster.
+ * A self-managed EBS CSI controller for one hosted cluster. Its node plugin and CSIDriver belong in the hosted
+ * cluster, and HyperShift runs the snapshot controller. Never run this beside OpenShift's own driver for that cluster.
  */
 export function storageOperands(controlPlane: HostedControlPlaneProps, region: string): Component {
   return (chart, cluster) => {
@@ -47,22 +47,23 @@ export function storageOperands(controlPlane: HostedControlPlaneProps, region: s
       pod: {
         containers: [
           driver(region),
-          sidecar('csi-provisioner', 'v6.3.0', '--default-fstype=ext4', '--extra-create-metadata=true'),
-          sidecar('csi-attacher', 'v4.12.0'),
-          sidecar('csi-resizer', 'v2.2.1'),
+          sidecar(
+            'csi-provisioner',
+            'v6.3.0',
+            '--default-fstype=ext4',
+            '--extra-create-metadata=true',
+            '--timeout=60s',
+          ),
+          sidecar('csi-attacher', 'v4.12.0', '--timeout=6m'),
+          sidecar('csi-resizer', 'v2.2.1', '--timeout=60s', '--handle-volume-inuse-error=false'),
           sidecar('csi-snapshotter', 'v8.6.0'),
-          { ...sidecar('livenessprobe', 'v2.19.0'), args: [`--csi-address=${SOCKET}`], volumeMounts: [SOCKET_MOUNT] },
+          {
+            ...sidecar('livenessprobe', 'v2.19.0'),
+            args: [`--csi-address=${SOCKET}`, '--probe-timeout=60s'],
+            volumeMounts: [SOCKET_MOUNT],
+          },
         ],
         volumes: [{ name: 'socket', emptyDir: {} }, GUEST_VOLUME],
-      },
-    });
-    new ControlPlaneOperand(chart, 'snapshots', {
-      cluster,
-      controlPlane,
-      name: 'snapshot-controller',
-      pod: {
-        containers: [{ ...sidecar('snapshot-controller', 'v8.6.0'), args: GUEST_ARGS, volumeMounts: [GUEST_MOUNT] }],
-        volumes: [GUEST_VOLUME],
       },
     });
   };

@@ -15,6 +15,8 @@ export const HYPERSHIFT_NODE_POOL = 'hypershift.openshift.io/nodePool';
 /** Overrides the default node selector of an OpenShift project. */
 export const PROJECT_NODE_SELECTOR = 'openshift.io/node-selector';
 
+export const HOOK = 'argocd.argoproj.io/hook';
+export const HELM_HOOK = 'helm.sh/hook';
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';

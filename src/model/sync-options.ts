@@ -1,5 +1,5 @@
 import { valueAt } from './collections';
-import { COMPARE_OPTIONS, SYNC_OPTIONS } from './keys';
+import { COMPARE_OPTIONS, HELM_HOOK, HOOK, SYNC_OPTIONS } from './keys';
 import { annotationOf, groupKindOf, type KubeObject, withAnnotations } from './object';
 
 /** Kinds whose deletion takes other objects, stored data or a whole cluster with it. */
@@ -25,6 +25,23 @@ function optionsIn(object: KubeObject, annotation: string): string[] {
 
 export function hasSyncOption(object: KubeObject, option: string): boolean {
   return optionsIn(object, SYNC_OPTIONS).includes(option);
+}
+
+/** The phases in which Argo CD runs the object as a hook, in its words or in Helm's. */
+export function hookOf(object: KubeObject): string | undefined {
+  return isSkipped(object) ? undefined : (annotationOf(object, HOOK) ?? annotationOf(object, HELM_HOOK));
+}
+
+/** Argo CD neither applies nor prunes it. */
+export function isSkipped(object: KubeObject): boolean {
+  return annotationOf(object, HOOK) === 'Skip';
+}
+
+/** Whether it is applied server-side, in an Application whose own setting is `byDefault`. */
+export function isAppliedServerSide(object: KubeObject, byDefault = false): boolean {
+  return (
+    hasSyncOption(object, 'ServerSideApply=true') || (byDefault && !hasSyncOption(object, 'ServerSideApply=false'))
+  );
 }
 
 /** Adds each option of which the object has no setting of its own. */

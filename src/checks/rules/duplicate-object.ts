@@ -1,4 +1,5 @@
-import { annotationOf, type KubeObject } from '../../model/object';
+import type { KubeObject } from '../../model/object';
+import { hookOf } from '../../model/sync-options';
 import type { Rule } from '../rule';
 
 export const duplicateObject: Rule = {
@@ -9,7 +10,7 @@ export const duplicateObject: Rule = {
     const seen = new Map<string, KubeObject>();
     for (const object of objects) {
       // A hook lives only for its phase, so charts repeat one for each phase.
-      const phase = annotationOf(object, 'helm.sh/hook') ?? annotationOf(object, 'argocd.argoproj.io/hook') ?? '';
+      const phase = hookOf(object) ?? '';
       const identity = scopes.identityOf(object) + (phase && ` ${phase}`);
       const first = seen.get(identity);
       if (!first) seen.set(identity, object);

@@ -118,3 +118,36 @@ test('a hosted cluster, and a missing provider, are refused', () => {
   expect(() => build({ ...OPENSHIFT, platform: 'hypershift' }, {})).toThrow('HostedCluster');
   expect(() => build(KUBERNETES, {})).toThrow('cloudProvider is required');
 });
+
+test.each([
+  [
+    '1.33',
+    { cloudProvider: 'clusterapi' },
+    ['list infrastructure.cluster.x-k8s.io/*', 'update cluster.x-k8s.io/machinesets/scale'],
+  ],
+  [
+    '1.34',
+    { capacityBufferControllerEnabled: true },
+    ['update autoscaling.x-k8s.io/capacitybuffers/status', 'watch apps/deployments', 'watch /podtemplates'],
+  ],
+  [
+    '1.35',
+    { capacityBufferPodInjectionEnabled: true },
+    ['watch autoscaling.x-k8s.io/capacitybuffers', 'watch /resourcequotas'],
+  ],
+  [
+    '1.36',
+    { capacityQuotasEnabled: true },
+    ['watch autoscaling.x-k8s.io/capacityquotas', 'patch autoscaling.x-k8s.io/capacityquotas/status'],
+  ],
+])('on %s, %o brings the rights that it needs', (kubernetesVersion, options, needed) => {
+  const rightsWith = (more) =>
+    ofKind(
+      build({ ...KUBERNETES, kubernetesVersion }, { options: { cloudProvider: 'gce', ...more } }),
+      'ClusterRole',
+    )[0].rules.flatMap(({ verbs, apiGroups, resources }) =>
+      verbs.flatMap((verb) => resources.map((each) => `${verb} ${apiGroups}/${each}`)),
+    );
+  expect(rightsWith(options)).toEqual(expect.arrayContaining(needed));
+  expect(rightsWith({}).filter((right) => needed.includes(right))).toEqual([]);
+});

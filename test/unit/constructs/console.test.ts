@@ -11,6 +11,7 @@ import {
   OPENSHIFT,
   ofKind,
   POD,
+  podOf,
   rendered,
   roles,
   times,
@@ -106,4 +107,71 @@ test('a lone replica with a host port can roll, and more replicas than masters a
   ).toEqual([]);
   expect(() => build({ replicas: 4, onControlPlane: true })).toThrow('room for 3');
   expect(() => build({ name: 'X', replicas: 0 })).toThrow(/test\/x: name is "X".*replicas is 0/);
+});
+
+test('authentication cannot be switched off, since no console is served then', () => {
+  expect(() => consoleOn(OPENSHIFT, { authentication: { type: 'disabled' } })).toThrow('one of openshift, oidc');
+});
+
+test("the login server's CA is trusted: the ingress CA by default, or the one that is named", () => {
+  const caOf = (objects) => configOf(objects).auth.oauthEndpointCAFile;
+  const stock = consoleOn(OPENSHIFT);
+  expect([caOf(stock), podOf(ofKind(stock, 'Deployment')[0]).automountServiceAccountToken]).toEqual([
+    '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt',
+    true,
+  ]);
+  expect(caOf(consoleOn(KUBERNETES, { authentication: oidc }))).toBeUndefined();
+  for (const authentication of [oidc, { type: 'openshift' }]) {
+    const objects = consoleOn(OPENSHIFT, {
+      authentication: { ...authentication, caConfigMap: { name: 'corp', key: 'a.pem' } },
+    });
+    const { volumes, containers } = podOf(ofKind(objects, 'Deployment')[0]);
+    const volume = volumes.find(({ configMap }) => configMap?.name === 'corp');
+    expect(caOf(objects)).toBe(
+      `${containers[0].volumeMounts.find(({ name }) => name === volume.name).mountPath}/a.pem`,
+    );
+  }
+});
+
+test('an OIDC session survives a change of replica, and seldom meets one', () => {
+  const scopesOf = (more) =>
+    configOf(consoleOn(KUBERNETES, { authentication: { ...oidc, ...more } })).auth.oidcExtraScopes;
+  expect([{}, { issuer: 'https://accounts.google.com' }, { extraScopes: ['groups'] }].map(scopesOf)).toEqual([
+    ['offline_access'],
+    [],
+    ['groups'],
+  ]);
+  const [{ metadata }] = ofKind(
+    consoleOn(KUBERNETES, { authentication: oidc, ingress: { annotations: { a: 'b' } } }),
+    'Ingress',
+  );
+  expect(metadata.annotations).toMatchObject({ 'nginx.ingress.kubernetes.io/affinity': 'cookie', a: 'b' });
+});
+
+test("the stock console's Roles are bound on request", () => {
+  const bound = (props) =>
+    ofKind(consoleOn(OPENSHIFT, props), 'RoleBinding').map(
+      ({ metadata, roleRef }) => `${metadata.namespace}/${roleRef.name}`,
+    );
+  expect([bound({}), bound({ bindStockRoles: true })]).toEqual([
+    [],
+    [
+      'openshift-console-user-settings/console-user-settings-admin',
+      'openshift-config-managed/console-configmap-reader',
+    ],
+  ]);
+});
+
+test('the OAuthClient keeps its name, and Argo CD is told to skip it', () => {
+  expect(ofKind(consoleOn(OPENSHIFT), 'OAuthClient')[0].metadata).toMatchObject({
+    name: 'fleet-console.fleet-console',
+    annotations: { 'argocd.argoproj.io/hook': 'Skip' },
+  });
+});
+
+test('the downloads server needs no flag that Python 3.6 lacks', () => {
+  expect(podOf(ofKind(consoleOn(OPENSHIFT), 'Deployment')[1]).containers[0]).toMatchObject({
+    command: ['python3', '-m', 'http.server', '8080'],
+    workingDir: '/usr/share/openshift',
+  });
 });

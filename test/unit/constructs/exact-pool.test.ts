@@ -123,7 +123,8 @@ describe('confineToPool', () => {
 });
 
 describe('the exporter', () => {
-  const argsOf = (group) => podOf(ofKind(exporter({}, group), 'DaemonSet')[0]).containers[0].args;
+  const argsOf = (group) =>
+    podOf(ofKind(exporter({ seLinuxType: 'rte.process' }, group), 'DaemonSet')[0]).containers[0].args;
 
   test('spells out the node group options', () => {
     expect(argsOf({})).toEqual(
@@ -168,6 +169,8 @@ describe('the exporter', () => {
   test.each([
     [{}, { topologyManagerPolicy: undefined }, 'topologyManagerPolicy is required'],
     [{}, { infoRefreshPeriod: '1d' }, 'infoRefreshPeriod is "1d"'],
+    [{}, { infoRefreshMode: 'Events' }, 'set seLinuxType'],
+    [{}, { infoRefreshMode: 'PeriodicAndEvents' }, 'set seLinuxType'],
     [{}, { poolName: 'infra' }, 'no pool "infra"'],
     [{ namespace: 'openshift-numaresources' }, {}, 'allowOperatorOwnedNames'],
     [{ cluster: { ...cluster, kubernetesVersion: '1.30' } }, {}, 'seLinuxType is required'],

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { COMPARE_OPTIONS } from '../../src/model/keys';
 import type { KubeObject } from '../../src/model/object';
 import { contentHash } from '../support/manifest';
-import type { ArgoCd } from './settings';
+import { type ArgoCd, isVersionAtLeast } from './settings';
 
 export const ARGO_CD_API = 'argoproj.io/v1alpha1';
 
@@ -20,6 +20,8 @@ export interface ApplicationProps {
   readonly isEmpty?: boolean;
   /** It holds custom resources whose CRD another Application may bring. */
   readonly awaitsCrds?: boolean;
+  /** Each object then says for itself how it is applied. */
+  readonly hasClientSideObjects?: boolean;
 }
 
 /** The same parts always give the same name. One that would be too long ends in a hash. */
@@ -30,11 +32,22 @@ export function argoName(...parts: string[]): string {
   return `${name.slice(0, MAX_NAME_LENGTH - hash.length - 1)}-${hash}`;
 }
 
+/**
+ * Retries wait for a namespace or a CRD from another Application. `refresh` lets a fix overtake them. Without it
+ * the fix waits its turn, so there are only enough to outlast Argo CD's three-minute poll, unless a CRD is awaited.
+ */
+function retryOf({ version }: ArgoCd, { awaitsCrds }: ApplicationProps): object {
+  const backoff = { maxDuration: '30s' };
+  return isVersionAtLeast(version, '3.2')
+    ? { limit: 20, refresh: true, backoff }
+    : { limit: awaitsCrds ? 20 : 10, backoff };
+}
+
 /** It has no finalizer, so deleting or renaming it leaves its objects running. */
 export function application(argoCd: ArgoCd, props: ApplicationProps): KubeObject {
   const { automated = true, prune = true, selfHeal = true, serverSideApply } = argoCd.syncPolicy;
   const syncOptions = [
-    ...(serverSideApply ? ['ServerSideApply=true'] : []),
+    ...(serverSideApply && !props.hasClientSideObjects ? ['ServerSideApply=true'] : []),
     ...(props.awaitsCrds ? ['SkipDryRunOnMissingResource=true'] : []),
   ];
   return {
@@ -44,7 +57,8 @@ export function application(argoCd: ArgoCd, props: ApplicationProps): KubeObject
       name: props.name,
       namespace: argoCd.namespace,
       // No `manifest-generate-paths`: with it, Argo CD 3.4 can take a new commit for one that it has already synced.
-      ...(serverSideApply && { annotations: { [COMPARE_OPTIONS]: 'ServerSideDiff=true' } }),
+      // A server-side diff forgets a change that the server refused, and then shows Synced. It can be on by default.
+      ...(serverSideApply && { annotations: { [COMPARE_OPTIONS]: 'ServerSideDiff=false' } }),
     },
     spec: {
       project: props.project,
@@ -56,8 +70,7 @@ export function application(argoCd: ArgoCd, props: ApplicationProps): KubeObject
       destination: { server: props.server, namespace: props.namespace },
       syncPolicy: {
         ...(automated && { automated: { prune, selfHeal, ...(props.isEmpty && { allowEmpty: true }) } }),
-        // Retries wait for a namespace or a CRD from another Application. `refresh` lets a fix overtake a bad commit.
-        retry: { limit: 20, refresh: true, backoff: { maxDuration: '30s' } },
+        retry: retryOf(argoCd, props),
         ...(syncOptions.length > 0 && { syncOptions }),
       },
     },

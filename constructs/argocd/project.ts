@@ -1,7 +1,8 @@
 import { sortedUnique } from '../../src/model/collections';
 import { SYNC_WAVE } from '../../src/model/keys';
 import { annotationOf, groupKindOf, type KubeObject, namespaceOf, specOf } from '../../src/model/object';
-import type { Scopes } from '../../src/model/scope';
+import { builtInKindOf, type Scopes } from '../../src/model/scope';
+import { isSkipped } from '../../src/model/sync-options';
 import { ARGO_CD_API } from './application';
 import type { ArgoCd } from './settings';
 
@@ -29,14 +30,42 @@ export interface ProjectProps {
   readonly retired?: readonly Grant[];
 }
 
+const PODS = ['/Pod'];
+const REPLICA_SETS = ['apps/ReplicaSet', ...PODS];
+const REVISIONS = ['apps/ControllerRevision', ...PODS];
+const JOBS = ['batch/Job', ...PODS];
+
+/** Argo CD shows a pod, and its logs, only if the project allows every kind on the way down to it. */
+const KINDS_BELOW: Readonly<Record<string, readonly string[]>> = {
+  '/ReplicationController': PODS,
+  'apps/DaemonSet': REVISIONS,
+  'apps/Deployment': REPLICA_SETS,
+  'apps/ReplicaSet': PODS,
+  'apps/StatefulSet': REVISIONS,
+  'batch/CronJob': JOBS,
+  'batch/Job': PODS,
+};
+/** An operator may make any kind of workload of a custom resource. */
+const KINDS_BELOW_CUSTOM = sortedUnique(Object.entries(KINDS_BELOW).flat(2));
+
+function kindsBelow(object: KubeObject): readonly string[] {
+  const groupKind = groupKindOf(object);
+  if (groupKind === 'route.openshift.io/Route') return [];
+  return builtInKindOf(object) ? (KINDS_BELOW[groupKind] ?? []) : KINDS_BELOW_CUSTOM;
+}
+
+/** An object that Argo CD skips gets none, and so Argo CD does not show what it holds in the cluster. */
 export function grantsFor(objects: readonly KubeObject[], scopes: Scopes): Grant[] {
   const grants = new Set<Grant>();
   for (const object of objects) {
+    if (isSkipped(object)) continue;
     const isNamespaced = scopes.isNamespaced(object);
     // A custom kind that nothing describes, and that names no namespace, could be of either scope.
     if (isNamespaced === false || (isNamespaced === undefined && !object.metadata?.namespace))
       grants.add(`cluster-kind:${groupKindOf(object)}`);
-    if (isNamespaced !== false) grants.add(`kind:${groupKindOf(object)}`).add(`namespace:${namespaceOf(object)}`);
+    if (isNamespaced === false) continue;
+    grants.add(`kind:${groupKindOf(object)}`).add(`namespace:${namespaceOf(object)}`);
+    for (const kind of kindsBelow(object)) grants.add(`kind:${kind}`);
   }
   return [...grants];
 }

@@ -1,5 +1,12 @@
+export const OLDEST_VERSION = '2.12';
+
 /** How Argo CD is to sync the fleet. */
 export interface ArgoCdSettings {
+  /**
+   * The release of Argo CD, such as `3.2`. It opts into fields that older releases refuse.
+   * @default '2.12'
+   */
+  readonly version?: string;
   /**
    * Where Argo CD runs. OpenShift GitOps uses `openshift-gitops`.
    * @default 'argocd'
@@ -46,11 +53,21 @@ export type ArgoCd = Required<Omit<ArgoCdSettings, 'shards'>> & { readonly repoU
 
 export function argoCdOf(repoUrl: string, settings: ArgoCdSettings = {}): ArgoCd {
   const {
+    version = OLDEST_VERSION,
     namespace = 'argocd',
     revision = 'HEAD',
     distPath = 'dist',
     rootName = 'fleet-root',
     syncPolicy = {},
   } = settings;
-  return { repoUrl, namespace, revision, distPath, rootName, syncPolicy };
+  return { repoUrl, version, namespace, revision, distPath, rootName, syncPolicy };
+}
+
+/** False for text that is no version. */
+export function isVersionAtLeast(version: string, floor: string): boolean {
+  const rankOf = (text: string): number => {
+    const [, major, minor] = /^v?(\d+)\.(\d+)(?:\.\d+)?$/.exec(text) ?? [];
+    return Number(major) * 1000 + Number(minor);
+  };
+  return rankOf(version) >= rankOf(floor);
 }

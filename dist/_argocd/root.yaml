@@ -37,7 +37,6 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
-      refresh: true
+      limit: 10
       backoff:
         maxDuration: 30s

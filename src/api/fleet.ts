@@ -30,7 +30,7 @@ function projectOf(fleet: Fleet, { root = '.' }: ProjectOptions): Project {
 /** Renders and checks environments in memory, for tests. A component that throws, throws here. */
 export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions, 'environments'> = {}): Rendered {
   const project = projectOf(fleet, options);
-  const rendered = selectEnvironments(fleet, options.environments ?? []).map(renderEnvironment);
+  const rendered = selectEnvironments(fleet, options.environments ?? []).map((each) => renderEnvironment(each, fleet));
   const files = rendered.flatMap((each) => [...each.components.values(), project.applications.fileFor(each)]);
   return {
     files: new Map(files.map(({ path, objects, text }) => [path, { objects, text }])),

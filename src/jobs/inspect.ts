@@ -35,7 +35,7 @@ export const inspectJob: Job<{ withPlacement: boolean }, Result> = {
     const sharing = sharingEnvironments(project.fleet);
     return {
       run(environment) {
-        const rendered = renderEnvironment(environment);
+        const rendered = renderEnvironment(environment, project.fleet);
         const { subject, findings } = checkEnvironment(project, rendered);
         return {
           objects: rendered.objects.length,

@@ -75,9 +75,7 @@ function planEnvironment(
     placement: checked.subject.placement,
     findings: checked.findings.filter(({ rule }) => rule !== 'unused-waiver'),
   };
-  return [
-    { ...place, changes: [...compareSides(before, after, project.fleet.argocd?.syncPolicy?.prune), ...settings] },
-  ];
+  return [{ ...place, changes: [...compareSides(before, after, project.fleet.argocd?.syncPolicy), ...settings] }];
 }
 
 export const planJob: Job<PlanInput, EnvironmentChanges[]> = {
@@ -89,7 +87,7 @@ export const planJob: Job<PlanInput, EnvironmentChanges[]> = {
         const earlierName = renamed.get(environment.name);
         const planned = planEnvironment(
           project,
-          renderEnvironment(environment),
+          renderEnvironment(environment, project.fleet),
           committed.get(earlierName ?? environment.name),
         );
         if (earlierName === undefined) return planned;

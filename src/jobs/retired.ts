@@ -22,9 +22,9 @@ export function retiredGrants(
   const earlier = [...components.values()].flatMap(
     ({ path }) => new ManifestFile(path, earlierTextOf(path) ?? '').objects,
   );
-  const toPrune = new Set([
-    ...retired,
-    ...grantsFor(earlier, new Scopes([...earlier, ...objects], environment.clusterScopedKinds)),
-  ]);
+  const allScopes = new Scopes([...earlier, ...objects], environment.clusterScopedKinds);
+  const remaining = new Set(objects.map((object) => allScopes.identityOf(object)));
+  const gone = earlier.filter((object) => !remaining.has(allScopes.identityOf(object)));
+  const toPrune = new Set([...retired, ...grantsFor(gone, allScopes)]);
   return dropped.filter((grant) => toPrune.has(grant));
 }

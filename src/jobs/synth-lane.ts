@@ -64,7 +64,7 @@ export const synthJob: Job<SynthInput, SynthResult> = {
 
     return {
       run(environment) {
-        const rendered = renderEnvironment(environment);
+        const rendered = renderEnvironment(environment, project.fleet);
         const listing = dist.list(environment.name);
         const components = [...rendered.components.values()];
         let applications = project.applications.fileFor(rendered);

@@ -2,7 +2,7 @@ import { findingKey } from '../checks/group';
 import type { Finding } from '../checks/rule';
 import { describe, groupKindOf, type KubeObject } from '../model/object';
 import { isCrd, Scopes } from '../model/scope';
-import { hasSyncOption, holdsData } from '../model/sync-options';
+import { hasSyncOption, holdsData, isSkipped } from '../model/sync-options';
 import { listSome } from '../model/text';
 import type { Placement } from '../placement/placement';
 import type { Change } from './change';
@@ -34,6 +34,7 @@ function departure({ object, component }: Owned, after: Side, prunes: boolean): 
   if (component !== '' && !after.components.has(component))
     return left(`component ${component} is gone, and its Application deletes nothing`);
   if (hasSyncOption(object, 'Prune=false')) return left('it is marked Prune=false');
+  if (isSkipped(object)) return left('Argo CD skips it');
   if (!prunes) return left('pruning is off');
   if (isCrd(object)) return left('Argo CD never prunes a CRD');
   if (groupKindOf(object) === '/Namespace') return { category: 'delete', summary: 'deleted, with everything in it' };
@@ -85,7 +86,11 @@ function findingsOnlyIn(side: Side, other: Side, word: string): Change[] {
 }
 
 /** What going from one side to the other does to a cluster that Argo CD syncs. */
-export function compareSides(before: Side, after: Side, prunes = true): ComparedChange[] {
+export function compareSides(
+  before: Side,
+  after: Side,
+  { prune: prunes = true, serverSideApply }: { prune?: boolean; serverSideApply?: boolean } = {},
+): ComparedChange[] {
   const scopes = new Scopes([...before.components.values(), ...after.components.values()].flat());
   const index = ({ components }: Side): Map<string, Owned> =>
     new Map(
@@ -105,7 +110,7 @@ export function compareSides(before: Side, after: Side, prunes = true): Compared
     else
       changes.push(
         ...(previous.component === owned.component ? [] : [move(previous, owned, after)]),
-        ...changesTo(previous.object, owned.object),
+        ...changesTo(previous.object, owned.object, serverSideApply),
       );
   }
   return [

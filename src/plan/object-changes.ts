@@ -1,6 +1,6 @@
 import { valueAt } from '../model/collections';
-import { annotationOf, describe, type KubeObject } from '../model/object';
-import { hasSyncOption } from '../model/sync-options';
+import { describe, type KubeObject } from '../model/object';
+import { hasSyncOption, hookOf, isAppliedServerSide, isSkipped } from '../model/sync-options';
 import { templatePathOf } from '../model/workload';
 import type { Category, Change } from './change';
 import { isOnlySpelling } from './defaults';
@@ -8,13 +8,13 @@ import { describeField } from './describe-field';
 import { diffFields, type FieldChange, isEqual } from './diff';
 import { isImmutable } from './immutable';
 import { withSecretsHidden } from './secrets';
+import { strategyRefusal } from './strategy';
 
 const ROLLING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
 /** Argo CD deletes such an object and creates it again, so nothing in it is immutable. */
 function isRecreated(object: KubeObject): boolean {
-  const isHook = ['argocd.argoproj.io/hook', 'helm.sh/hook'].some((key) => annotationOf(object, key) !== undefined);
-  return isHook || hasSyncOption(object, 'Force=true');
+  return hookOf(object) !== undefined || hasSyncOption(object, 'Force=true');
 }
 
 function restarts({ fields }: FieldChange, object: KubeObject): boolean {
@@ -43,14 +43,19 @@ function asStored({ status: _, stringData, ...object }: KubeObject): KubeObject 
   return { ...object, data: { ...(object.data as object), ...Object.fromEntries(encoded) } };
 }
 
-/** What applying `after` over `before` does, a field at a time. */
-export function changesTo(before: KubeObject, after: KubeObject): Change[] {
+/** What applying `after` over `before` does, a field at a time. `serverSideApply` is the Application's setting. */
+export function changesTo(before: KubeObject, after: KubeObject, serverSideApply = false): Change[] {
   if (isEqual(before, after)) return [];
   return diffFields(withSecretsHidden(asStored(before)), withSecretsHidden(asStored(after))).map((change) => {
+    const object = describe(after);
+    if (isSkipped(after))
+      return { category: 'update', object, summary: `${describeField(change)} (Argo CD skips it: apply it by hand)` };
+    const refusal = !isRecreated(after) && strategyRefusal(change, before, isAppliedServerSide(after, serverSideApply));
+    if (refusal) return { category: 'immutable', object, summary: `${describeField(change)} (${refusal})` };
     const category = categoryOf(change, before, after);
     return {
       category,
-      object: describe(after),
+      object,
       summary: `${category === 'delete' ? 'deleted and created again, for ' : ''}${describeField(change)}`,
     };
   });

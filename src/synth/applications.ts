@@ -12,6 +12,7 @@ import type { Fleet } from './fleet';
 import { APPS_DIRECTORY, applicationsPath, ROOT_FILE, SHARDS_FILE, shardCountOf } from './layout';
 import { manifestsOf } from './manifest';
 import { type OutputFile, outputFile } from './output-file';
+import { hasClientSideObjects } from './server-side';
 
 const fileOf = (path: string, objects: readonly KubeObject[]): OutputFile => outputFile(path, manifestsOf(objects));
 
@@ -52,6 +53,7 @@ export class Applications {
         namespace: own ?? namespacesIn([...grants, ...retired])[0],
         isEmpty: file.objects.length === 0,
         awaitsCrds: file.objects.some((object) => !builtInKindOf(object)),
+        hasClientSideObjects: hasClientSideObjects(file.objects),
       });
     });
     return fileOf(this.pathOf(environment.name), [

@@ -5,10 +5,11 @@ import { Scopes } from '../model/scope';
 import { lineOf } from '../yaml/locate';
 import { documentsOf, type Piece } from '../yaml/split';
 import { buildComponent } from './component';
-import type { Environment } from './fleet';
+import type { Environment, Fleet } from './fleet';
 import { DIST, manifestsPath } from './layout';
-import { prepare } from './manifest';
+import { isTooLargeForClientSide, prepare } from './manifest';
 import { type OutputFile, outputFile } from './output-file';
+import { fitForServerSideApply } from './server-side';
 
 export interface RenderedEnvironment {
   readonly environment: Environment;
@@ -19,11 +20,13 @@ export interface RenderedEnvironment {
   readonly notes: readonly string[];
 }
 
-export function renderEnvironment(environment: Environment): RenderedEnvironment {
+export function renderEnvironment(environment: Environment, { argocd }: Fleet): RenderedEnvironment {
   const built = Object.entries(environment.components)
     .map(([name, component]) => buildComponent(name, component, environment))
     .sort((left, right) => (left.name < right.name ? -1 : 1));
-  const rendered = built.flatMap(({ objects }) => objects);
+  const rendered = built.flatMap(({ objects }) =>
+    argocd?.syncPolicy?.serverSideApply ? fitForServerSideApply(objects, isTooLargeForClientSide) : objects,
+  );
   const scopes = new Scopes(rendered, environment.clusterScopedKinds);
   const manifests = prepare(rendered, scopes);
   const objects = manifests.map(({ object }) => object);

@@ -50,11 +50,12 @@ function fitForArgoCd(rendered: KubeObject, scopes: Scopes): KubeObject {
   return holdsData(object) ? keepFromDeletion(object) : object;
 }
 
+export function isTooLargeForClientSide(object: KubeObject): boolean {
+  return Buffer.byteLength(JSON.stringify(object).replace(/[<>&]/g, '\\u003c')) > MAX_CLIENT_SIDE_BYTES;
+}
+
 function isLarge({ object, text }: Manifest): boolean {
-  return (
-    text.length * MAX_BYTES_PER_CHARACTER > MAX_CLIENT_SIDE_BYTES &&
-    Buffer.byteLength(JSON.stringify(object).replace(/[<>&]/g, '\\u003c')) > MAX_CLIENT_SIDE_BYTES
-  );
+  return text.length * MAX_BYTES_PER_CHARACTER > MAX_CLIENT_SIDE_BYTES && isTooLargeForClientSide(object);
 }
 
 /** Turns what components have rendered into what is written, one for one. */

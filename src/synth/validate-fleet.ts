@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import * as v from 'valibot';
+import { isVersionAtLeast, OLDEST_VERSION } from '../../constructs/argocd/settings';
 import { WAIVERS } from '../checks/waivers';
 import { PLATFORMS, TOPOLOGIES } from '../model/cluster';
 import { groupBy, valueAt } from '../model/collections';
@@ -64,6 +65,12 @@ const FLEET = v.strictObject({
   environments: v.pipe(v.array(ENVIRONMENT), v.nonEmpty('must hold at least one environment')),
   argocd: v.optional(
     v.strictObject({
+      version: v.optional(
+        text(
+          (value) => isVersionAtLeast(value, OLDEST_VERSION),
+          `a release of Argo CD in quotes, "${OLDEST_VERSION}" or later`,
+        ),
+      ),
       namespace: v.optional(name),
       revision: v.optional(text((value) => /^\S+$/.test(value), 'a branch, a tag or a commit')),
       distPath: v.optional(

@@ -1,4 +1,4 @@
-import { check } from 'cdk8s-fleet';
+import { check, plan } from 'cdk8s-fleet';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { readYaml } from '../../src/yaml/read';
 import { Cluster } from '../harness/cluster';
@@ -7,6 +7,7 @@ import { until } from '../harness/until';
 import { awkwardStrings } from '../support/awkward-strings';
 import { budget, deployment, edited, node, object } from '../support/objects';
 import { testProject } from '../support/project';
+import { STRATEGY_CASES } from '../support/strategy-cases';
 import { UPDATE_CASES } from '../support/update-cases';
 import { ACCEPTED, REFUSED } from '../support/validity-cases';
 
@@ -120,6 +121,29 @@ describe('the verdicts of plan', () => {
           updates.map(({ path, isRefused }, position) => [`${position} ${path}`, isRefused ? 'refused' : 'allowed']),
         ),
       );
+    },
+  );
+});
+
+describe.each([true, false])('a change of strategy, with server-side apply %s', (isServerSide) => {
+  test.each(STRATEGY_CASES.map((pair, index) => [index, pair]))(
+    'plan and the server agree on case %i',
+    async (index, pair) => {
+      const metadata = {
+        name: `strategy-${isServerSide}-${index}`,
+        namespace: 'demo',
+        annotations: { 'argocd.argoproj.io/sync-options': `ServerSideApply=${isServerSide}` },
+      };
+      const [before, after] = pair.map((each) => ({ ...each, metadata }));
+      const apply = (each) =>
+        client.kubectl(['apply', `--server-side=${isServerSide}`, '-f', '-'], JSON.stringify(each));
+      await apply(before);
+      const error = await apply(after).then(
+        () => '',
+        ({ message }) => message,
+      );
+      const isRefused = plan([before], [after]).changes.some(({ category }) => category === 'immutable');
+      expect(error).toMatch(isRefused ? /rollingUpdate: (?:Forbidden|Invalid)/ : /^$/);
     },
   );
 });

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { application, IN_CLUSTER } from '../harness/argo-cd';
+import { application, RELEASE } from '../harness/argo-cd';
 import { minimalCrd } from '../harness/crds';
 import { Delivery } from '../harness/delivery';
 import { until } from '../harness/until';
@@ -37,7 +37,7 @@ const fleet = {
   },
   other: { things: [namespace('other'), other] },
 };
-let argocd = {};
+let argocd = { version: RELEASE };
 let delivery;
 let client;
 let identities;
@@ -47,12 +47,7 @@ const uidOf = async (target) => {
   return deletionTimestamp ? undefined : uid;
 };
 
-async function push(...args) {
-  await delivery.project
-    .withFleet(fleet, { repoUrl: delivery.repoUrl, argocd, each: { cluster: { server: IN_CLUSTER } } })
-    .synth(...args);
-  delivery.project.commit();
-}
+const push = (...args) => delivery.push(fleet, argocd, ...args);
 
 async function deliver(...args) {
   await push(...args);
@@ -149,7 +144,7 @@ test('a removed environment loses its Applications and keeps its objects', async
 
 test('growing into shards, and back, touches no object', async () => {
   const uid = await uidOf(web);
-  for (argocd of [{ shards: 4 }, {}]) {
+  for (argocd of [{ ...argocd, shards: 4 }, argocd]) {
     await deliver();
     expect(await uidOf(web)).toBe(uid);
   }

@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { IN_CLUSTER } from '../harness/argo-cd';
 import { Delivery } from '../harness/delivery';
 import { object } from '../support/objects';
 import { CHECKOUT } from '../support/project';
@@ -11,18 +10,7 @@ test.each(EXAMPLES)('%s: synth, commit, apply the root, and every pod is bound',
   const delivery = await Delivery.start();
   const { project, cluster, argoCd } = delivery;
   onTestFinished(() => cluster.stop());
-  project.withExamples().write('environments/examples.ts', project.read('environments/index.ts'));
-  project.write(
-    'environments/index.ts',
-    `import fleet from './examples';
-    const environments = fleet.environments.filter(({ name }) => name === '${name}').map((each) => ({ ...each, cluster: { ...each.cluster, server: '${IN_CLUSTER}' } }));
-    export default { ...fleet, repoUrl: '${delivery.repoUrl}', environments };`,
-  );
-  await cluster.addInventory(project.objects(`environments/inventory/${name}.yaml`));
-  // OpenShift and HyperShift own these.
-  await cluster.client.createAll(
-    ['openshift-machine-api', 'clusters-blue'].map((namespace) => object('v1', 'Namespace', namespace, {}, {})),
-  );
+  await delivery.useExample(name);
 
   await project.synth();
   const revision = project.commit();

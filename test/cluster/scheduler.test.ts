@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Cluster } from '../harness/cluster';
 import { caseOf, RECIPE } from '../support/random-cases';
 
-const SEED = Number(process.env.FLEET_TEST_SEED ?? Math.floor(Math.random() * 2 ** 31));
+const SEED = Number(process.env.FLEET_TEST_SEED ?? 1);
 const CASES = Number(process.env.FLEET_TEST_CASES ?? 80);
 const AT_ONCE = 20;
 

@@ -1,9 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { constants, gunzipSync } from 'node:zlib';
 import { object } from '../support/objects';
 import { flags } from './processes';
 import { until } from './until';
 
 export const IN_CLUSTER = 'https://kubernetes.default.svc';
+export const RELEASE = process.env.FLEET_TEST_ARGOCD;
 const NAMESPACE = 'argocd';
 
 export const application = (name) => object('argoproj.io/v1alpha1', 'Application', name, {}, { namespace: NAMESPACE });
@@ -55,32 +58,46 @@ export class ArgoCd {
   }
 
   /** Waits until exactly these Applications exist, each Synced at the commit. The status alone can be that of an older one. */
-  async synced(names, revision) {
-    return until(`Argo CD to sync ${revision}`, async () => {
-      const all = await this.applications();
-      const isDone = ({ status, operation }) =>
-        status?.sync?.status === 'Synced' &&
-        status.sync.revision === revision &&
-        !operation &&
-        !status.conditions?.length;
-      const states = all.map(({ metadata, status }) => [
-        metadata.name,
-        status?.sync?.status,
-        status?.sync?.revision,
-        status?.operationState?.message,
-        status?.conditions,
-        status?.resources?.filter((resource) => resource.status !== 'Synced'),
-      ]);
-      if (
-        !all.every(isDone) ||
-        all
-          .map(({ metadata }) => metadata.name)
-          .sort()
-          .join() !== [...names].sort().join()
-      )
-        throw new Error(states.map((state) => `\n${JSON.stringify(state)}`).join(''));
-      return all;
-    });
+  async synced(names, revision, seconds = undefined) {
+    return until(
+      `Argo CD to sync ${revision}`,
+      async () => {
+        const all = await this.applications();
+        const isDone = ({ status, operation }) =>
+          status?.sync?.status === 'Synced' &&
+          status.sync.revision === revision &&
+          !operation &&
+          !status.conditions?.length;
+        const states = all.map(({ metadata, status }) => [
+          metadata.name,
+          status?.sync?.status,
+          status?.sync?.revision,
+          status?.operationState?.message,
+          status?.conditions,
+          status?.resources?.filter((resource) => resource.status !== 'Synced'),
+        ]);
+        if (
+          !all.every(isDone) ||
+          all
+            .map(({ metadata }) => metadata.name)
+            .sort()
+            .join() !== [...names].sort().join()
+        )
+          throw new Error(states.map((state) => `\n${JSON.stringify(state)}`).join(''));
+        return all;
+      },
+      seconds,
+    );
+  }
+
+  /** What the UI is served from: an Application's `resources-tree` or `managed-resources`. */
+  shown(name, view) {
+    const redis = (...args) => execFileSync('redis-cli', ['--raw', ...args]);
+    const [key] = redis('keys', `app|${view}|${name}|*`).toString().split('\n');
+    // Argo CD 2.12 does not end its gzip streams.
+    return JSON.parse(
+      gunzipSync(redis('get', key).subarray(0, -1), { finishFlush: constants.Z_SYNC_FLUSH }).toString(),
+    );
   }
 
   /** Makes Argo CD compare everything again, with no cache. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { until } from './until';
 
 /** `[apiVersion, kind, plural, scope]` of the custom kinds that the examples and Argo CD need. */
@@ -23,9 +24,13 @@ export function minimalCrd([apiVersion, kind, plural, scope]) {
   };
 }
 
-/** Real CRDs from the folder in FLEET_TEST_CRDS, if it is set, and minimal ones for the rest. */
+/** Real CRDs, if FLEET_TEST_CRDS names their folder, and minimal ones for the rest. `<folder>-<release>` has an older Argo CD's. */
 export async function installCrds(client) {
-  if (process.env.FLEET_TEST_CRDS) await client.kubectl(['apply', '--server-side', '-f', process.env.FLEET_TEST_CRDS]);
+  const { FLEET_TEST_CRDS: folder, FLEET_TEST_ARGOCD: release } = process.env;
+  if (folder) {
+    const ofRelease = `${folder}-${release}`;
+    await client.kubectl(['apply', '--server-side', '-f', existsSync(ofRelease) ? ofRelease : folder]);
+  }
   for (const crd of KINDS.map(minimalCrd)) if (!(await client.get(crd))) await client.create(crd);
   for (const [apiVersion, kind] of KINDS) await until(kind, () => client.list(apiVersion, kind));
 }

@@ -6,6 +6,8 @@ import { dirname, join } from 'node:path';
 
 export interface Sandbox {
   readonly suite: string;
+  /** For vitest. By default, this process's own. */
+  readonly args?: readonly string[];
   /** Folders of executables, put first on the PATH. */
   readonly programs: readonly string[];
   /** Namespaces beyond the network, the mounts and the process ids. */
@@ -29,6 +31,7 @@ function unlock(folder: string): void {
  */
 export async function runSandboxed({
   suite,
+  args: vitestArgs = process.argv.slice(2),
   programs,
   namespaces = [],
   outside = [],
@@ -44,7 +47,7 @@ export async function runSandboxed({
     ...inside,
     // The shell stays as process 1, to reap orphans.
     ...['sh', '-c', 'ip link set lo up && "$@"; exit $?', 'sh'],
-    ...[process.execPath, vitest, 'run', '--project', suite, '--reporter', 'verbose', ...process.argv.slice(2)],
+    ...[process.execPath, vitest, 'run', '--project', suite, '--reporter', 'verbose', ...vitestArgs],
   ];
   const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$|^KUBE/i.test(name));
   const child = spawn(command, args, {

@@ -173,6 +173,16 @@ describe('against Git', () => {
     ).toMatchObject({ code: 1, stdout: expect.stringContaining('Refused as immutable') });
   });
 
+  test.each([
+    [true, 1],
+    [false, 0],
+  ])('RollingUpdate to Recreate, with server-side apply %s, exits %i', async (serverSideApply, code) => {
+    const options = { argocd: { syncPolicy: { serverSideApply } } };
+    const project = await committed({ one: { x: [deployment('web', 1)] } }, options);
+    project.withFleet({ one: { x: [deployment('web', 1, {}, { strategy: { type: 'Recreate' } })] } }, options);
+    expect(await project.run('plan')).toMatchObject({ code, stdout: expect.stringContaining('unset → Recreate') });
+  });
+
   test('one change in many environments is shown once, even where names differ by environment', async () => {
     const fleet = (image) =>
       Object.fromEntries(

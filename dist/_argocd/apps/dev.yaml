@@ -19,8 +19,6 @@ spec:
       kind: Namespace
     - group: apiextensions.k8s.io
       kind: CustomResourceDefinition
-    - group: oauth.openshift.io
-      kind: OAuthClient
     - group: rbac.authorization.k8s.io
       kind: ClusterRole
     - group: rbac.authorization.k8s.io
@@ -31,13 +29,19 @@ spec:
     - group: ""
       kind: ConfigMap
     - group: ""
+      kind: Pod
+    - group: ""
       kind: Service
     - group: ""
       kind: ServiceAccount
     - group: apps
+      kind: ControllerRevision
+    - group: apps
       kind: DaemonSet
     - group: apps
       kind: Deployment
+    - group: apps
+      kind: ReplicaSet
     - group: policy
       kind: PodDisruptionBudget
     - group: rbac.authorization.k8s.io
@@ -67,7 +71,6 @@ spec:
       selfHeal: true
     retry:
       limit: 20
-      refresh: true
       backoff:
         maxDuration: 30s
     syncOptions:
@@ -93,7 +96,6 @@ spec:
       selfHeal: true
     retry:
       limit: 20
-      refresh: true
       backoff:
         maxDuration: 30s
     syncOptions:

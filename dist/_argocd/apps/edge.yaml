@@ -25,11 +25,17 @@ spec:
     - group: ""
       kind: ConfigMap
     - group: ""
+      kind: Pod
+    - group: ""
+      kind: ResourceQuota
+    - group: ""
       kind: Service
     - group: ""
       kind: ServiceAccount
     - group: apps
       kind: Deployment
+    - group: apps
+      kind: ReplicaSet
     - group: rbac.authorization.k8s.io
       kind: Role
     - group: rbac.authorization.k8s.io
@@ -54,8 +60,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
-      refresh: true
+      limit: 10
       backoff:
         maxDuration: 30s
 ---
@@ -78,7 +83,6 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
-      refresh: true
+      limit: 10
       backoff:
         maxDuration: 30s

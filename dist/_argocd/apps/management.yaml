@@ -17,8 +17,6 @@ spec:
   clusterResourceWhitelist:
     - group: ""
       kind: Namespace
-    - group: oauth.openshift.io
-      kind: OAuthClient
     - group: rbac.authorization.k8s.io
       kind: ClusterRole
     - group: rbac.authorization.k8s.io
@@ -27,11 +25,15 @@ spec:
     - group: ""
       kind: ConfigMap
     - group: ""
+      kind: Pod
+    - group: ""
       kind: Service
     - group: ""
       kind: ServiceAccount
     - group: apps
       kind: Deployment
+    - group: apps
+      kind: ReplicaSet
     - group: policy
       kind: PodDisruptionBudget
     - group: route.openshift.io
@@ -56,8 +58,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
-      refresh: true
+      limit: 10
       backoff:
         maxDuration: 30s
 ---
@@ -81,7 +82,6 @@ spec:
       selfHeal: true
     retry:
       limit: 20
-      refresh: true
       backoff:
         maxDuration: 30s
     syncOptions:

@@ -29,8 +29,6 @@ spec:
       kind: CustomResourceDefinition
     - group: autoscaling.openshift.io
       kind: ClusterAutoscaler
-    - group: oauth.openshift.io
-      kind: OAuthClient
     - group: rbac.authorization.k8s.io
       kind: ClusterRole
     - group: rbac.authorization.k8s.io
@@ -41,15 +39,29 @@ spec:
     - group: ""
       kind: ConfigMap
     - group: ""
+      kind: Pod
+    - group: ""
+      kind: ReplicationController
+    - group: ""
       kind: Service
     - group: ""
       kind: ServiceAccount
     - group: apps
+      kind: ControllerRevision
+    - group: apps
       kind: DaemonSet
     - group: apps
       kind: Deployment
+    - group: apps
+      kind: ReplicaSet
+    - group: apps
+      kind: StatefulSet
     - group: autoscaling.openshift.io
       kind: MachineAutoscaler
+    - group: batch
+      kind: CronJob
+    - group: batch
+      kind: Job
     - group: policy
       kind: PodDisruptionBudget
     - group: rbac.authorization.k8s.io
@@ -79,7 +91,6 @@ spec:
       selfHeal: true
     retry:
       limit: 20
-      refresh: true
       backoff:
         maxDuration: 30s
     syncOptions:
@@ -105,7 +116,6 @@ spec:
       selfHeal: true
     retry:
       limit: 20
-      refresh: true
       backoff:
         maxDuration: 30s
     syncOptions:
@@ -130,8 +140,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
-      refresh: true
+      limit: 10
       backoff:
         maxDuration: 30s
 ---
@@ -155,7 +164,6 @@ spec:
       selfHeal: true
     retry:
       limit: 20
-      refresh: true
       backoff:
         maxDuration: 30s
     syncOptions:

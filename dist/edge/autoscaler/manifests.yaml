@@ -10,6 +10,21 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
 ---
 apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: fleet-autoscaler-critical-pods
+  namespace: fleet-autoscaler
+spec:
+  hard:
+    pods: "99999"
+  scopeSelector:
+    matchExpressions:
+      - operator: In
+        scopeName: PriorityClass
+        values:
+          - system-cluster-critical
+---
+apiVersion: v1
 kind: ServiceAccount
 metadata:
   annotations:

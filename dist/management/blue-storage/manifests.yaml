@@ -107,6 +107,7 @@ spec:
             - --leader-election-namespace=kube-system
             - --default-fstype=ext4
             - --extra-create-metadata=true
+            - --timeout=60s
           image: registry.k8s.io/sig-storage/csi-provisioner:v6.3.0
           name: csi-provisioner
           resources:
@@ -130,6 +131,7 @@ spec:
             - --kubeconfig=/etc/guest/kubeconfig
             - --leader-election=true
             - --leader-election-namespace=kube-system
+            - --timeout=6m
           image: registry.k8s.io/sig-storage/csi-attacher:v4.12.0
           name: csi-attacher
           resources:
@@ -153,6 +155,8 @@ spec:
             - --kubeconfig=/etc/guest/kubeconfig
             - --leader-election=true
             - --leader-election-namespace=kube-system
+            - --timeout=60s
+            - --handle-volume-inuse-error=false
           image: registry.k8s.io/sig-storage/csi-resizer:v2.2.1
           name: csi-resizer
           resources:
@@ -196,6 +200,7 @@ spec:
               readOnly: true
         - args:
             - --csi-address=/csi/csi.sock
+            - --probe-timeout=60s
           image: registry.k8s.io/sig-storage/livenessprobe:v2.19.0
           name: livenessprobe
           resources:
@@ -249,104 +254,3 @@ spec:
     matchLabels:
       app.kubernetes.io/name: ebs-csi-controller
   unhealthyPodEvictionPolicy: AlwaysAllow
----
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: snapshot-controller
-  namespace: clusters-blue
----
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  annotations:
-    cdk8s-fleet/control-plane: "{\"namespace\":\"clusters-blue\",\"nodeSelector\":{\"example.com/role\":\"control-planes\"},\"tolerations\":[{\"key\":\"example.com/dedicated\",\"operator\":\"Exists\",\"effect\":\"NoSchedule\"}]}"
-  name: snapshot-controller
-  namespace: clusters-blue
-spec:
-  replicas: 1
-  selector:
-    matchLabels:
-      app.kubernetes.io/name: snapshot-controller
-  strategy:
-    rollingUpdate:
-      maxSurge: 1
-      maxUnavailable: 0
-    type: RollingUpdate
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/name: snapshot-controller
-        hypershift.openshift.io/hosted-control-plane: clusters-blue
-    spec:
-      affinity:
-        nodeAffinity:
-          preferredDuringSchedulingIgnoredDuringExecution:
-            - preference:
-                matchExpressions:
-                  - key: hypershift.openshift.io/control-plane
-                    operator: In
-                    values:
-                      - "true"
-              weight: 50
-            - preference:
-                matchExpressions:
-                  - key: hypershift.openshift.io/cluster
-                    operator: In
-                    values:
-                      - clusters-blue
-              weight: 100
-        podAffinity:
-          preferredDuringSchedulingIgnoredDuringExecution:
-            - podAffinityTerm:
-                labelSelector:
-                  matchLabels:
-                    hypershift.openshift.io/hosted-control-plane: clusters-blue
-                topologyKey: kubernetes.io/hostname
-              weight: 100
-      automountServiceAccountToken: false
-      containers:
-        - args:
-            - --kubeconfig=/etc/guest/kubeconfig
-            - --leader-election=true
-            - --leader-election-namespace=kube-system
-          image: registry.k8s.io/sig-storage/snapshot-controller:v8.6.0
-          name: snapshot-controller
-          resources:
-            requests:
-              cpu: 10m
-              memory: 32Mi
-          securityContext:
-            allowPrivilegeEscalation: false
-            capabilities:
-              drop:
-                - ALL
-            readOnlyRootFilesystem: true
-          volumeMounts:
-            - mountPath: /etc/guest
-              name: guest
-              readOnly: true
-      nodeSelector:
-        example.com/role: control-planes
-      priorityClassName: hypershift-control-plane
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
-      serviceAccountName: snapshot-controller
-      tolerations:
-        - effect: NoSchedule
-          key: hypershift.openshift.io/control-plane
-          operator: Equal
-          value: "true"
-        - effect: NoSchedule
-          key: hypershift.openshift.io/cluster
-          operator: Equal
-          value: clusters-blue
-        - effect: NoSchedule
-          key: example.com/dedicated
-          operator: Exists
-      volumes:
-        - name: guest
-          secret:
-            secretName: service-network-admin-kubeconfig

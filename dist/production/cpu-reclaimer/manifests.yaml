@@ -119,7 +119,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cpu-reclaimer-2f653e6eb4
+  name: cpu-reclaimer-3884ac43e9
   namespace: cpu-reclaimer
 data:
   agent.js: |
@@ -495,17 +495,19 @@ data:
     var REQUEST_SECONDS = 15;
     var WATCH_SECONDS = 300;
     var PAGE_SIZE = 25;
-    function call(method, path, body, seconds = REQUEST_SECONDS) {
+    function callAs(account, method, path, body, seconds = REQUEST_SECONDS) {
       return new Promise((resolve, reject) => {
         const options = {
           method,
           path,
           host: process.env.KUBERNETES_SERVICE_HOST,
           port: process.env.KUBERNETES_SERVICE_PORT,
+          // Some releases of Node match no IPv6 address in a certificate. Every API server's has this name.
+          servername: "kubernetes.default.svc",
           // Both are rotated on disk.
-          ca: (0, import_node_fs.readFileSync)(`${ACCOUNT}/ca.crt`),
+          ca: (0, import_node_fs.readFileSync)(`${account}/ca.crt`),
           headers: {
-            authorization: `Bearer ${(0, import_node_fs.readFileSync)(`${ACCOUNT}/token`, "utf8").trim()}`,
+            authorization: `Bearer ${(0, import_node_fs.readFileSync)(`${account}/token`, "utf8").trim()}`,
             ...body && { "content-type": "application/json", "content-length": Buffer.byteLength(JSON.stringify(body)) }
           },
           signal: AbortSignal.timeout(seconds * 1e3)
@@ -530,7 +532,8 @@ data:
         response.destroy();
       }
     }
-    function inClusterApi(nodeName, namespace) {
+    function inClusterApi(nodeName, namespace, account = ACCOUNT) {
+      const call = callAs.bind(void 0, account);
       const pods = (query) => `/api/v1/pods?${new URLSearchParams({ fieldSelector: `spec.nodeName=${nodeName}`, ...query })}`;
       return {
         node: async () => await (0, import_consumers.json)(await call("GET", `/api/v1/nodes/${nodeName}`)),
@@ -752,7 +755,7 @@ spec:
         - operator: Exists
       volumes:
         - configMap:
-            name: cpu-reclaimer-2f653e6eb4
+            name: cpu-reclaimer-3884ac43e9
           name: program
   updateStrategy:
     rollingUpdate:

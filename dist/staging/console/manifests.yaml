@@ -60,6 +60,10 @@ subjects:
 apiVersion: oauth.openshift.io/v1
 kind: OAuthClient
 metadata:
+  annotations:
+    argocd.argoproj.io/hook: Skip
+  labels:
+    cdk8s-fleet/by-hand: "true"
   name: fleet-console.fleet-console
 grantMethod: auto
 redirectURIs:
@@ -88,7 +92,8 @@ data:
       "auth": {
         "authType": "openshift",
         "clientID": "fleet-console.fleet-console",
-        "clientSecretFile": "/var/oauth-config/clientSecret"
+        "clientSecretFile": "/var/oauth-config/clientSecret",
+        "oauthEndpointCAFile": "/var/run/secrets/kubernetes.io/serviceaccount/ca.crt"
       }
     }
 ---
@@ -113,7 +118,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-fleet/config-hash: "007347e469"
+        cdk8s-fleet/config-hash: f3148e975b
         openshift.io/required-scc: restricted-v2
       labels:
         app: fleet-console
@@ -301,8 +306,6 @@ spec:
             - -m
             - http.server
             - "8080"
-            - --directory
-            - /usr/share/openshift
           image: quay.io/openshift/origin-cli-artifacts:4.18
           livenessProbe:
             httpGet:
@@ -329,6 +332,7 @@ spec:
           volumeMounts:
             - mountPath: /tmp
               name: tmp
+          workingDir: /usr/share/openshift
       nodeSelector:
         kubernetes.io/os: linux
         node-role.kubernetes.io/master: ""

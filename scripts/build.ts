@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
-import { nativeTsc } from '../src/io/native-tsc';
+import { nativeTsc } from '../src/fleet/native-tsc';
 import { buildValidators } from './build-validators';
 
 const COMMON: BuildOptions = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
@@ -22,7 +22,7 @@ async function buildPackage(): Promise<void> {
     // `require` is quicker to start than the loader of ES modules.
     supported: { 'dynamic-import': false },
   };
-  await build({ ...options, entryPoints: { index: 'src/index.ts', worker: 'src/jobs/worker.ts' } });
+  await build({ ...options, entryPoints: { index: 'src/index.ts', worker: 'src/pipeline/worker.ts' } });
   await build({ ...options, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } });
   chmodSync('lib/cli.js', 0o755);
 }

@@ -1,4 +1,3 @@
-export type { ArgoCdSettings, SyncPolicy } from '../constructs/argocd/settings';
 export { autoscalerArgs } from '../constructs/autoscaler/args';
 export { ClusterAutoscaler } from '../constructs/autoscaler/autoscaler';
 export type {
@@ -27,8 +26,9 @@ export { ResourceTopologyExporter } from '../constructs/topology-exporter/export
 export type { NodeGroup, ResourceTopologyExporterProps } from '../constructs/topology-exporter/props';
 export { type ProjectOptions, type Rendered, render, synth } from './api/fleet';
 export { type CheckOptions, check, place, plan } from './api/objects';
+export type { ArgoCdSettings, SyncPolicy } from './argocd/settings';
 export type { Finding, Rule, RuleContext, Severity, Violation, Waiver } from './checks/rule';
-export type { SynthOptions, SynthReport } from './jobs/synth';
+export { type Component, defineFleet, type Environment, type Fleet } from './fleet/fleet';
 export type { AutoscalerOptions } from './model/autoscaler/options';
 export { type Cluster, type ClusterFacts, type Platform, type Pool, rolePool, type Topology } from './model/cluster';
 export type { HostedControlPlaneProps } from './model/control-plane';
@@ -44,6 +44,6 @@ export type {
 } from './model/kubernetes.generated';
 export type { KubeObject } from './model/object';
 export type { Workload } from './model/workload';
+export type { SynthOptions, SynthReport } from './pipeline/synth';
 export type { PlacedWorkload, PlacementResult } from './placement/report';
 export type { Plan, PlannedChange } from './plan/change';
-export { type Component, defineFleet, type Environment, type Fleet } from './synth/fleet';

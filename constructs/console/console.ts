@@ -1,9 +1,10 @@
 import { Construct } from 'constructs';
+import { contentHash } from '../../src/model/hash';
 import { HOOK } from '../../src/model/keys';
 import type { PodSpec } from '../../src/model/kubernetes.generated';
 import { serviceName } from '../../src/model/names';
 import type { Labels } from '../../src/model/object';
-import { addConfigMap, addManifest, addNamespace, CONFIG_HASH, contentHash } from '../support/manifest';
+import { addConfigMap, addManifest, addNamespace, CONFIG_HASH } from '../support/manifest';
 import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectIdentity } from '../support/props';
 import { addServiceAccount, allow, bindRole, clusterWideName, READ } from '../support/rbac';

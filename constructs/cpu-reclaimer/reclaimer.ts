@@ -2,19 +2,13 @@
 import { Construct } from 'constructs';
 import program from '#reclaimer-program';
 import { type ClusterFacts, isAtLeast } from '../../src/model/cluster';
+import { contentHash } from '../../src/model/hash';
 import { APP_NAME, INTENT, NOTE_METADATA } from '../../src/model/keys';
 import type { PodSpec } from '../../src/model/kubernetes.generated';
 import type { Labels } from '../../src/model/object';
 import { COMPONENT_LABEL, DEFAULT_SETTINGS, SENTINEL, type Settings } from '../../src/reclaimer/settings';
 import { ExactPoolDaemonSet } from '../exact-pool/daemon-set';
-import {
-  addConfigMap,
-  addManifest,
-  addNamespace,
-  contentHash,
-  isPlatformNamespace,
-  type NamespaceProps,
-} from '../support/manifest';
+import { addConfigMap, addManifest, addNamespace, isPlatformNamespace, type NamespaceProps } from '../support/manifest';
 import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectCluster, inspectCount, inspectIdentity } from '../support/props';
 import { addServiceAccount, allow } from '../support/rbac';

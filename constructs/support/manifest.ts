@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { ApiObject, type ApiObjectProps } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { ClusterFacts } from '../../src/model/cluster';
@@ -21,10 +20,6 @@ export function addConfigMap(scope: Construct, namespace: string, name: string, 
 /** A YAML configuration file, written as JSON: every YAML reader takes that, and none mistakes a string in it. */
 export function configText(settings: object): string {
   return `${JSON.stringify(settings, undefined, 2)}\n`;
-}
-
-export function contentHash(content: string): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 10);
 }
 
 export interface NamespaceProps {

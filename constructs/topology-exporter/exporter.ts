@@ -1,9 +1,10 @@
 import { Construct } from 'constructs';
+import { contentHash } from '../../src/model/hash';
 import { APP_NAME } from '../../src/model/keys';
 import type { SELinuxOptions } from '../../src/model/kubernetes.generated';
 import type { KubeObject } from '../../src/model/object';
 import { ExactPoolDaemonSet } from '../exact-pool/daemon-set';
-import { addConfigMap, addManifest, addNamespace, CONFIG_HASH, configText, contentHash } from '../support/manifest';
+import { addConfigMap, addManifest, addNamespace, CONFIG_HASH, configText } from '../support/manifest';
 import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectIdentity } from '../support/props';
 import { type Account, addServiceAccount, allow, clusterWideName } from '../support/rbac';

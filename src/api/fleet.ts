@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { groupFindings } from '../checks/group';
 import type { Finding } from '../checks/rule';
-import { Project } from '../jobs/project';
-import { type SynthOptions, type SynthReport, synthProject } from '../jobs/synth';
-import { checkEnvironment } from '../jobs/whole-environment';
+import type { Fleet } from '../fleet/fleet';
+import { selectEnvironments, validateFleet } from '../fleet/validate';
 import type { KubeObject } from '../model/object';
-import { renderEnvironment } from '../synth/environment';
-import type { Fleet } from '../synth/fleet';
-import { selectEnvironments, validateFleet } from '../synth/validate-fleet';
+import { checkEnvironment } from '../pipeline/analyse';
+import { Project } from '../pipeline/project';
+import { type SynthOptions, type SynthReport, synthProject } from '../pipeline/synth';
+import { renderEnvironment } from '../release/build';
 
 export interface ProjectOptions {
   /**

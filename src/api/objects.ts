@@ -1,13 +1,13 @@
 import { groupFindings } from '../checks/group';
 import type { Finding, Rule, Waiver } from '../checks/rule';
 import { runRules } from '../checks/run';
-import { Subject } from '../checks/subject';
-import { sideOf } from '../jobs/plan-files';
+import { ValidatedObjects } from '../checks/validated-objects';
 import type { ClusterFacts } from '../model/cluster';
 import { isRecord } from '../model/collections';
 import { FleetError } from '../model/error';
 import { itemsOf, type KubeObject } from '../model/object';
 import { quote } from '../model/text';
+import { sideOf } from '../pipeline/plan-files';
 import { type PlacementResult, resultOf } from '../placement/report';
 import type { Plan } from '../plan/change';
 import { compareSides } from '../plan/compare';
@@ -34,12 +34,12 @@ function flatten(objects: readonly unknown[]): KubeObject[] {
 
 /** Runs every rule on one cluster's objects. Nodes, MachineConfigPools and the like among them serve as evidence. */
 export function check(objects: readonly object[], { cluster, rules, waivers }: CheckOptions = {}): Finding[] {
-  return groupFindings(runRules(new Subject({ objects: flatten(objects), cluster }), { rules, waivers }));
+  return groupFindings(runRules(new ValidatedObjects({ objects: flatten(objects), cluster }), { rules, waivers }));
 }
 
 /** Where each workload's pods can land among the Nodes in `objects`, and whether it can roll. */
 export function place(objects: readonly object[]): PlacementResult {
-  const { placement, malformed } = new Subject({ objects: flatten(objects) });
+  const { placement, malformed } = new ValidatedObjects({ objects: flatten(objects) });
   return resultOf(placement, malformed);
 }
 

@@ -1,11 +1,11 @@
 import { controlPlaneNodesOf } from '../model/cluster';
 import { CONTROL_PLANE_ROLE, HOSTNAME, MASTER_ROLE } from '../model/keys';
-import type { Contender } from '../placement/contender';
+import type { PodSet } from '../placement/pod-set';
 import type { RuleContext } from './rule';
 
 const ROLES = [MASTER_ROLE, CONTROL_PLANE_ROLE];
 
-function isConfinedToControlPlane({ pod }: Contender): boolean {
+function isConfinedToControlPlane({ pod }: PodSet): boolean {
   const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   return (
     ROLES.some((role) => pod.nodeSelector?.[role] !== undefined) ||
@@ -20,13 +20,13 @@ function isConfinedToControlPlane({ pod }: Contender): boolean {
 export function controlPlaneLimits({
   cluster,
   placement,
-}: RuleContext): { own: Contender; nodes: number; seesOldPods: boolean }[] {
+}: RuleContext): { own: PodSet; nodes: number; seesOldPods: boolean }[] {
   // Plain Kubernetes has no usual size of control plane to assume.
   const isSized =
     cluster && (cluster.platform !== 'kubernetes' || cluster.topology || cluster.controlPlaneNodes !== undefined);
   if (!isSized || placement.nodes.length > 0) return [];
   const nodes = controlPlaneNodesOf(cluster);
-  return placement.contenders.flatMap((own) => {
+  return placement.podSets.flatMap((own) => {
     const perNode = own.apart.filter(({ topologyKey }) => topologyKey === HOSTNAME);
     const isLimited = nodes === 0 || perNode.length + own.hostPorts.length > 0;
     if (own.isDaemon || own.isJob || !isLimited || !isConfinedToControlPlane(own)) return [];

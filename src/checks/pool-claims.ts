@@ -12,7 +12,7 @@ export interface PoolClaim {
   readonly object: KubeObject;
   readonly field?: FieldPath;
   /** How messages name it. */
-  readonly subject: string;
+  readonly label: string;
   readonly pools: readonly string[];
   readonly pod: NodeConstraints;
 }
@@ -31,17 +31,17 @@ function* nodeGroupClaims(object: KubeObject, { objects, evidence, placement }: 
     );
     const names = group.poolName ? [group.poolName] : [...new Set(selected.map(nameOf))];
     const field = ['spec', 'nodeGroups', index];
-    if (names.length === 0) yield { object, field, subject: `Node group ${index}`, pools: [], pod: {} };
+    if (names.length === 0) yield { object, field, label: `Node group ${index}`, pools: [], pod: {} };
     for (const name of names) {
       const pool = placement.pools.find((candidate) => candidate.name === name);
       const nodeSelector = pool ? pool.nodeSelector?.matchLabels : { [HYPERSHIFT_NODE_POOL]: name };
       const tolerations = valueAt(group, ['config', 'tolerations']) as Toleration[] | undefined;
-      const pod = placement.ground.admission.admit({
+      const pod = placement.snapshot.admission.admit({
         kind: 'DaemonSet',
         namespace: '',
         pod: { containers: [], nodeSelector, tolerations },
       });
-      yield { object, field, subject: `The node group for ${name}`, pools: [name], pod };
+      yield { object, field, label: `The node group for ${name}`, pools: [name], pod };
     }
   }
 }
@@ -53,9 +53,9 @@ export function poolClaimsOf(context: RuleContext): PoolClaim[] {
       ? [
           {
             object: workload.object,
-            subject: 'It',
+            label: 'It',
             pools: pools.split(','),
-            pod: context.placement.ground.admission.admit(workload),
+            pod: context.placement.snapshot.admission.admit(workload),
           },
         ]
       : [];

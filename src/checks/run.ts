@@ -4,7 +4,7 @@ import { Scopes } from '../model/scope';
 import { quote } from '../model/text';
 import type { Finding, Origins, Rule, RuleContext, Violation, Waiver } from './rule';
 import { builtInRules } from './rules';
-import type { Subject } from './subject';
+import type { ValidatedObjects } from './validated-objects';
 import { applyWaivers } from './waivers';
 
 export interface RunOptions {
@@ -33,8 +33,11 @@ function findingOf(rule: Pick<Rule, 'id' | 'remedy'>, violation: Violation, orig
 }
 
 /** Runs every rule on one cluster. */
-export function runRules(subject: Subject, { rules = [], waivers = [], origins, scopes }: RunOptions = {}): Finding[] {
-  const { wellFormed, placement, input } = subject;
+export function runRules(
+  validated: ValidatedObjects,
+  { rules = [], waivers = [], origins, scopes }: RunOptions = {},
+): Finding[] {
+  const { wellFormed, placement, input } = validated;
   const context: RuleContext = {
     objects: wellFormed,
     evidence: input.evidence ?? [],
@@ -46,7 +49,7 @@ export function runRules(subject: Subject, { rules = [], waivers = [], origins, 
     fileOf: (object) => origins?.fileOf(object),
   };
   const findings: Finding[] = [];
-  for (const rule of [...builtInRules(subject), ...rules]) {
+  for (const rule of [...builtInRules(validated), ...rules]) {
     try {
       for (const violation of rule.check(context)) findings.push(findingOf(rule, violation, origins));
     } catch (error) {

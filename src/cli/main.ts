@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { packagePath } from '../io/templates';
-import { codeOf } from '../io/text-file';
+import { packagePath } from '../files/package-paths';
+import { codeOf } from '../files/text-file';
 import { FleetError, messageOf, UsageError } from '../model/error';
 import { EXIT, plain } from './terminal';
 

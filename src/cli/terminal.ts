@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { LaneOptions } from '../jobs/lanes';
+import type { LaneOptions } from '../pipeline/threads';
 
 export const EXIT = { fine: 0, errors: 1, usage: 2 } as const;
 

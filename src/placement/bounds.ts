@@ -1,10 +1,10 @@
 import { greatest, groupBy, remember, sum } from '../model/collections';
 import { atLeast, atMost, type Limits } from './capacity';
-import type { Contender } from './contender';
-import { Crowd, Load } from './crowding';
 import { type ClusterNode, domainOf } from './nodes';
+import type { PodSet } from './pod-set';
 import type { PodTerm } from './pod-terms';
 import { type Relations, relate } from './relations';
+import { Load, ResourceContention } from './resource-contention';
 
 /** How many pods get a node, over every order of scheduling. */
 export interface Range {
@@ -17,47 +17,47 @@ const MAX_PROVIDERS_TRIED = 8;
 
 /** Bounds on what each workload of a cluster can place, given all the others. */
 export class Bounds {
-  private readonly relations: Map<Contender, Relations>;
-  private readonly crowds = new Map<number, Crowd>();
-  private readonly ranges = new Map<Contender, Range>();
+  private readonly relations: Map<PodSet, Relations>;
+  private readonly contentions = new Map<number, ResourceContention>();
+  private readonly ranges = new Map<PodSet, Range>();
   /** The load that is there for certain: bound pods, and DaemonSets that nothing can keep out. */
   private readonly settled: Load;
-  private readonly settlers = new Set<Contender>();
+  private readonly settlers = new Set<PodSet>();
 
   constructor(
-    readonly contenders: readonly Contender[],
+    readonly podSets: readonly PodSet[],
     private readonly nodeCount: number,
   ) {
     this.settled = new Load(nodeCount);
-    this.relations = relate(contenders);
-    this.settle(contenders.filter(({ boundTo }) => boundTo));
+    this.relations = relate(podSets);
+    this.settle(podSets.filter(({ boundTo }) => boundTo));
     this.settle(
-      contenders.filter(
+      podSets.filter(
         (own) =>
           own.isDaemon && !own.doubt && !this.settlers.has(own) && this.surely(own, own.wanted) >= own.eligible.length,
       ),
     );
   }
 
-  relationsOf(own: Contender): Relations {
+  relationsOf(own: PodSet): Relations {
     return this.relations.get(own) as Relations;
   }
 
   /** The workloads that `own` cannot preempt, itself included. */
-  crowdOf(own: Contender): Crowd {
-    const { admission } = own.ground;
+  contentionOf(own: PodSet): ResourceContention {
+    const { admission } = own.snapshot;
     const { priority, preempts } = admission.priorityOf(own.pod);
     const floor = preempts ? priority : -Infinity;
-    return remember(this.crowds, floor, () => {
+    return remember(this.contentions, floor, () => {
       // An unknown priority is NaN, and so never below the floor.
-      const members = this.contenders.filter(
+      const members = this.podSets.filter(
         ({ pod, boundTo }) => boundTo || !(admission.priorityOf(pod).priority < floor),
       );
-      return new Crowd(members, this.nodeCount);
+      return new ResourceContention(members, this.nodeCount);
     });
   }
 
-  rangeOf(own: Contender): Range {
+  rangeOf(own: PodSet): Range {
     if (this.settlers.has(own)) return { min: own.eligible.length, max: own.eligible.length };
     return remember(this.ranges, own, () => {
       // Stands in while a cycle of pod affinities leads back here.
@@ -68,12 +68,12 @@ export class Bounds {
   }
 
   /** How many of its pods a node holds beside the settled ones. */
-  bestSlots(own: Contender): (node: ClusterNode) => number {
+  bestSlots(own: PodSet): (node: ClusterNode) => number {
     return this.settled.slotsFor(own, () => Number(this.settlers.has(own)));
   }
 
   /** An upper bound, counting up to `limit`, under the terms that `applies` accepts. */
-  possibly(own: Contender, limit: number, applies?: (term: PodTerm) => boolean): number {
+  possibly(own: PodSet, limit: number, applies?: (term: PodTerm) => boolean): number {
     const best = this.bestSlots(own);
     const slotsAt = (node: ClusterNode): number => Math.min(best(node), own.slotsAt(node));
     const limits = this.limitsOf(own, applies);
@@ -88,13 +88,13 @@ export class Bounds {
   }
 
   /** A lower bound, counting up to `limit`, while `oldPods` of an earlier revision also hold resources. */
-  surely(own: Contender, limit: number, oldPods = 0): number {
+  surely(own: PodSet, limit: number, oldPods = 0): number {
     if (limit === 0) return 0;
     const limits = this.limitsOf(own);
-    const crowd = this.crowdOf(own);
+    const contention = this.contentionOf(own);
     const cap = own.isDaemon || own.hostPorts.length > 0 ? 1 : Infinity;
     const lost = this.nodesLostToRivals(own);
-    const safeSlots = crowd.safeSlots(own);
+    const safeSlots = contention.safeSlots(own);
     const within = (nodes: readonly ClusterNode[]): number => {
       const byNode = atLeast(
         {
@@ -106,7 +106,7 @@ export class Bounds {
         limit,
       );
       if (byNode >= limit) return byNode;
-      const filled = crowd.fillableNodes(own, nodes, own.isDaemon ? 0 : limit - 1 + oldPods);
+      const filled = contention.fillableNodes(own, nodes, own.isDaemon ? 0 : limit - 1 + oldPods);
       return Math.max(byNode, atLeast({ nodes, slotsAt: () => cap, lost: lost + filled }, limits, limit));
     };
     if (own.affinity.length === 0) return within(own.eligible);
@@ -124,7 +124,7 @@ export class Bounds {
     // A workload that attracts itself starts anywhere, unless another's pod was first.
     const reaches = [...new Set(providers.map(({ reach }) => reach))];
     const anywhere = (): ClusterNode[] =>
-      own.ground.nodes.all.filter((node) => !own.rejectionOf(node) || reaches.some((reach) => reach.has(node)));
+      own.snapshot.nodes.all.filter((node) => !own.rejectionOf(node) || reaches.some((reach) => reach.has(node)));
     let best = own.affinity.every((term) => term.selects(own)) ? inWorstArea(anywhere()) : 0;
     for (const provider of providers.slice(0, MAX_PROVIDERS_TRIED)) {
       if (best >= limit || provider.doubt || provider.isJob) continue;
@@ -139,22 +139,22 @@ export class Bounds {
     return best;
   }
 
-  private settle(settlers: readonly Contender[]): void {
+  private settle(settlers: readonly PodSet[]): void {
     if (settlers.length === 0) return;
     for (const settler of settlers) {
       this.settled.add(settler);
       this.settlers.add(settler);
     }
-    for (const own of this.contenders) {
+    for (const own of this.podSets) {
       if (this.settlers.has(own)) continue;
       const slotsAt = this.bestSlots(own);
       own.exclude((node) => (slotsAt(node) < 1 ? 'DaemonSets and bound pods leave too little room for it' : undefined));
     }
-    this.crowds.clear();
+    this.contentions.clear();
     this.ranges.clear();
   }
 
-  private limitsOf(own: Contender, applies: (term: PodTerm) => boolean = () => true): Limits {
+  private limitsOf(own: PodSet, applies: (term: PodTerm) => boolean = () => true): Limits {
     const { counted } = this.relationsOf(own);
     const shared = own.spreads.filter((spread) => applies(spread.term) && counted.get(spread)?.length);
     const spreads = own.spreads.filter(
@@ -164,14 +164,14 @@ export class Bounds {
   }
 
   /** Groups nodes that are alike in every topology key of the workload's pod affinity. */
-  private areasOf(own: Contender, nodes: readonly ClusterNode[]): Map<string, ClusterNode[]> {
+  private areasOf(own: PodSet, nodes: readonly ClusterNode[]): Map<string, ClusterNode[]> {
     return groupBy(nodes, (node) => own.affinity.map(({ domains }) => domainOf(domains, node)).join());
   }
 
-  private nodesLostToRivals(own: Contender): number {
+  private nodesLostToRivals(own: PodSet): number {
     return sum([...this.relationsOf(own).rivals], ([domains, rivals]) => {
       const width = domains?.widest ?? 1;
-      const podsNear = ({ wanted, eligible, reach }: Contender): number =>
+      const podsNear = ({ wanted, eligible, reach }: PodSet): number =>
         width > 1 || reach.overlaps(own.reach) ? Math.min(wanted, eligible.length) : 0;
       return width * sum([...rivals], podsNear);
     });

@@ -5,8 +5,8 @@
  * So it covers each order of scheduling, and each step of a rollout.
  */
 import { groupBy, least, sum } from '../model/collections';
-import type { Contender, Spread } from './contender';
 import { type ClusterNode, type Domains, domainOf } from './nodes';
+import type { PodSet, Spread } from './pod-set';
 import type { PodTerm } from './pod-terms';
 
 export interface Room {
@@ -19,7 +19,7 @@ export interface Room {
 
 /** The terms by which a workload limits its own pods. */
 export interface Limits {
-  readonly owner: Contender;
+  readonly owner: PodSet;
   readonly apart: readonly PodTerm[];
   readonly spreads: readonly Spread[];
   /** The spreads that count other workloads' pods too. */

@@ -3,11 +3,11 @@ import { describe } from '../model/object';
 import { listSome } from '../model/text';
 import type { Workload } from '../model/workload';
 import { Bounds } from './bounds';
-import type { Contender } from './contender';
+import { type Interaction, interactionFinder } from './interaction';
 import type { ClusterNode } from './nodes';
+import type { PodSet } from './pod-set';
 import { type Rollout, rolloutOf } from './rollout';
 import { countIn } from './search';
-import { type Tangle, tangleFinder } from './tangle';
 
 /** What can happen to one workload, over every order of scheduling. */
 export interface Outcome {
@@ -28,7 +28,7 @@ export interface Outcome {
   readonly rejectionOf: (node: ClusterNode) => string | undefined;
 }
 
-function missingAllocatable({ requests, eligible }: Contender): string | undefined {
+function missingAllocatable({ requests, eligible }: PodSet): string | undefined {
   for (const { resource, allocatable } of requests) {
     const node = resource !== 'pods' && eligible.find(({ index }) => allocatable[index] === Infinity);
     if (node) return `node ${node.name} does not report its allocatable ${resource}`;
@@ -36,40 +36,40 @@ function missingAllocatable({ requests, eligible }: Contender): string | undefin
   return undefined;
 }
 
-const namesOf = (contenders: readonly Contender[]): string =>
-  listSome(contenders.map(({ workload }) => describe(workload.object)));
+const namesOf = (podSets: readonly PodSet[]): string =>
+  listSome(podSets.map(({ workload }) => describe(workload.object)));
 
-function overcommitmentOf(own: Contender, bounds: Bounds, tangle: Tangle | undefined): string | undefined {
+function overcommitmentOf(own: PodSet, bounds: Bounds, interaction: Interaction | undefined): string | undefined {
   if (own.isJob || own.usesOtherScheduler) return undefined;
-  const others = tangle?.members.filter((member) => member !== own) ?? [];
+  const others = interaction?.members.filter((member) => member !== own) ?? [];
   const isHopeless =
     others.length > 0 &&
     others.every((other) => !other.isJob && bounds.rangeOf(other).max === other.wanted) &&
-    tangle?.ends.every((state) => tangle.members.some((member) => countIn(state, member) < member.wanted));
+    interaction?.ends.every((state) => interaction.members.some((member) => countIn(state, member) < member.wanted));
   if (isHopeless) return `there is not room for both it and ${namesOf(others)}`;
-  const resource = bounds.crowdOf(own).exhaustedResource(own);
+  const resource = bounds.contentionOf(own).exhaustedResource(own);
   return resource && `together, the workloads that need its nodes request more ${resource} than those nodes have`;
 }
 
-function outcomeOf(own: Contender, bounds: Bounds, tangleOf: (own: Contender) => Tangle | undefined): Outcome {
+function outcomeOf(own: PodSet, bounds: Bounds, interactionOf: (own: PodSet) => Interaction | undefined): Outcome {
   const { wanted } = own;
   let { min, max } = own.usesOtherScheduler ? { min: 0, max: wanted } : bounds.rangeOf(own);
-  const tangle = min < max && !own.doubt ? tangleOf(own) : undefined;
-  if (tangle) {
-    min = least(tangle.ends, (state) => countIn(state, own));
+  const interaction = min < max && !own.doubt ? interactionOf(own) : undefined;
+  if (interaction) {
+    min = least(interaction.ends, (state) => countIn(state, own));
     max = Math.min(
       max,
-      greatest(tangle.ends, (state) => countIn(state, own)),
+      greatest(interaction.ends, (state) => countIn(state, own)),
     );
   }
-  const rivals = tangle?.members.filter((member) => member !== own) ?? [];
+  const rivals = interaction?.members.filter((member) => member !== own) ?? [];
   const orderMatters = `it depends on the order in which pods are scheduled${rivals.length > 0 ? `, beside ${namesOf(rivals)}` : ''}`;
   const doubt =
     max === 0 ? undefined : (own.doubt ?? missingAllocatable(own) ?? (min < max ? orderMatters : undefined));
 
   let rollout: Rollout = 'unknown';
   if (max < wanted) rollout = own.workload.kind === 'Deployment' ? 'deadlocks' : 'unknown';
-  else if (min === wanted) rollout = rolloutOf(own, bounds, tangleOf);
+  else if (min === wanted) rollout = rolloutOf(own, bounds, interactionOf);
   return {
     workload: own.workload,
     nodes: own.eligible,
@@ -79,14 +79,14 @@ function outcomeOf(own: Contender, bounds: Bounds, tangleOf: (own: Contender) =>
     // What is not modelled can only take room away, so a deadlock stands.
     rollout: doubt && rollout === 'completes' ? 'unknown' : rollout,
     doubt,
-    overcommitted: min < max ? overcommitmentOf(own, bounds, tangle) : undefined,
+    overcommitted: min < max ? overcommitmentOf(own, bounds, interaction) : undefined,
     rejectionOf: (node) => own.rejectionOf(node),
   };
 }
 
-export function outcomesOf(contenders: readonly Contender[], nodeCount: number): Outcome[] {
+export function outcomesOf(podSets: readonly PodSet[], nodeCount: number): Outcome[] {
   if (nodeCount === 0) {
-    return contenders.map(({ workload }) => ({
+    return podSets.map(({ workload }) => ({
       workload,
       nodes: [],
       wanted: workload.replicas,
@@ -97,7 +97,7 @@ export function outcomesOf(contenders: readonly Contender[], nodeCount: number):
       rejectionOf: () => undefined,
     }));
   }
-  const bounds = new Bounds(contenders, nodeCount);
-  const tangleOf = tangleFinder(bounds);
-  return contenders.map((own) => outcomeOf(own, bounds, tangleOf));
+  const bounds = new Bounds(podSets, nodeCount);
+  const interactionOf = interactionFinder(bounds);
+  return podSets.map((own) => outcomeOf(own, bounds, interactionOf));
 }

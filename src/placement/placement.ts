@@ -3,19 +3,19 @@ import { uniqueBy } from '../model/collections';
 import { HYPERSHIFT_NODE_POOL } from '../model/keys';
 import { type KubeObject, labelOf } from '../model/object';
 import { type Workload, workloadsOf } from '../model/workload';
-import { Contender, Ground } from './contender';
 import type { ClusterNode } from './nodes';
 import { type Outcome, outcomesOf } from './outcomes';
+import { ClusterSnapshot, PodSet } from './pod-set';
 import { isMachineConfigPool, type Membership, poolAssigner, poolOfObject } from './pools';
 
 /** Where the workloads of one cluster can land. */
 export class Placement {
-  readonly ground: Ground;
+  readonly snapshot: ClusterSnapshot;
   readonly nodes: readonly ClusterNode[];
   readonly pools: readonly Pool[];
   readonly workloads: readonly Workload[];
   private readonly memberships: readonly Membership[];
-  private knownContenders?: readonly Contender[];
+  private knownPodSets?: readonly PodSet[];
   private knownOutcomes?: readonly Outcome[];
 
   /**
@@ -28,22 +28,22 @@ export class Placement {
     declaredPools: readonly Pool[] = [],
   ) {
     const all = evidence.length > 0 ? [...objects, ...evidence] : objects;
-    this.ground = new Ground(all);
-    this.nodes = this.ground.nodes.all;
+    this.snapshot = new ClusterSnapshot(all);
+    this.nodes = this.snapshot.nodes.all;
     this.pools = uniqueBy([...all.filter(isMachineConfigPool).map(poolOfObject), ...declaredPools], ({ name }) => name);
     this.workloads = workloadsOf(objects);
     const assign = this.nodes.length > 0 ? poolAssigner(this.pools) : undefined;
     this.memberships = this.nodes.flatMap(({ labels }) => assign?.(labels) ?? []);
   }
 
-  get contenders(): readonly Contender[] {
-    this.knownContenders ??= this.workloads.map((workload) => new Contender(workload, this.ground));
-    return this.knownContenders;
+  get podSets(): readonly PodSet[] {
+    this.knownPodSets ??= this.workloads.map((workload) => new PodSet(workload, this.snapshot));
+    return this.knownPodSets;
   }
 
   /** In the order of `workloads`. */
   get outcomes(): readonly Outcome[] {
-    this.knownOutcomes ??= outcomesOf(this.contenders, this.nodes.length);
+    this.knownOutcomes ??= outcomesOf(this.podSets, this.nodes.length);
     return this.knownOutcomes;
   }
 

@@ -32,7 +32,7 @@ export class PodTerm {
   constructor(
     private readonly term: PodAffinityTerm | TopologySpreadConstraint,
     private readonly owner: Pods,
-    private readonly ground: { admission: Admission; nodes: Nodes },
+    private readonly snapshot: { admission: Admission; nodes: Nodes },
   ) {
     const fromOwner = (keys: readonly string[] | undefined, operator: string): Requirement[] =>
       (keys ?? []).flatMap((key) => {
@@ -45,7 +45,7 @@ export class PodTerm {
     // For spreading, the scheduler counts no pod under an empty selector.
     const matchesNothing = !term.labelSelector || ('maxSkew' in term && requirements.length === 0);
     this.topologyKey = term.topologyKey;
-    this.domains = ground.nodes.domainsOf(term.topologyKey);
+    this.domains = snapshot.nodes.domainsOf(term.topologyKey);
     this.requirements = matchesNothing ? undefined : requirements;
     this.perRevision = matched.some(({ key }) => Object.values(REVISION_LABELS).includes(key));
   }
@@ -63,7 +63,7 @@ export class PodTerm {
     if (namespaces?.includes(namespace)) return true;
     if (!namespaceSelector) return !namespaces?.length && namespace === this.owner.namespace;
     const wanted = requirementsOf(namespaceSelector);
-    const known = this.ground.admission.namespaceLabels(namespace);
+    const known = this.snapshot.admission.namespaceLabels(namespace);
     if (!known && wanted.some(({ key }) => key !== NAMESPACE_NAME)) return undefined;
     return !firstUnmet({ ...known, [NAMESPACE_NAME]: namespace }, wanted);
   }

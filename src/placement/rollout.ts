@@ -3,9 +3,9 @@ import { specOf } from '../model/object';
 import { countOf } from '../model/quantity';
 import type { Workload } from '../model/workload';
 import type { Bounds } from './bounds';
-import { Contender } from './contender';
+import { type Interaction, pendingPlacements } from './interaction';
+import { PodSet } from './pod-set';
 import { countIn, type PlacedPod, Search, type State } from './search';
-import { pendingPlacements, type Tangle } from './tangle';
 
 /** Far more than the search will visit, so reaching it only ends the search early. */
 const MAX_SCALE_DOWNS = 200_000;
@@ -27,13 +27,13 @@ export function rolloutRoom({ object, replicas }: Workload): { surge: number; un
   return { surge, unavailable: surge === 0 && unavailable === 0 ? 1 : unavailable };
 }
 
-function daemonSetRollout(own: Contender, bounds: Bounds): Rollout {
+function daemonSetRollout(own: PodSet, bounds: Bounds): Rollout {
   const { updateStrategy } = specOf<{ updateStrategy: Strategy }>(own.workload.object);
   const surges =
     updateStrategy?.type !== 'OnDelete' && countOf(updateStrategy?.rollingUpdate?.maxSurge ?? 0, 100, Math.ceil) > 0;
   if (!surges || own.eligible.length === 0) return 'completes';
   // With a surge, each new pod has to run beside the old one.
-  const [best, safe] = [bounds.bestSlots(own), bounds.crowdOf(own).safeSlots(own)];
+  const [best, safe] = [bounds.bestSlots(own), bounds.contentionOf(own).safeSlots(own)];
   const repelsOldPod = own.apart.some(({ perRevision }) => !perRevision);
   if (
     own.hostPorts.length > 0 ||
@@ -44,19 +44,19 @@ function daemonSetRollout(own: Contender, bounds: Bounds): Rollout {
 }
 
 /** The states after the controller deletes up to `allowed` old pods, first from the nodes that hold most of the Deployment. */
-function scaleDowns(state: State, old: Contender, allowed: number): State[] {
+function scaleDowns(state: State, old: PodSet, allowed: number): State[] {
   const related = groupBy(
-    state.filter(({ contender }) => contender.workload === old.workload),
+    state.filter(({ podSet }) => podSet.workload === old.workload),
     ({ node }) => node,
   );
-  const crowding = ({ node }: PlacedPod): number => related.get(node)?.length ?? 0;
+  const podsOnNode = ({ node }: PlacedPod): number => related.get(node)?.length ?? 0;
   const states: State[] = [];
   // `from` skips orders of deletion that give the same result.
   function deleteMore(current: State, left: number, from?: PlacedPod): void {
-    const oldPods = current.filter(({ contender }) => contender === old);
-    const worst = greatest(oldPods, crowding);
+    const oldPods = current.filter(({ podSet }) => podSet === old);
+    const worst = greatest(oldPods, podsOnNode);
     const isOpen = (pod: PlacedPod): boolean =>
-      crowding(pod) === worst && !(from && crowding(from) === worst && pod.node.index < from.node.index);
+      podsOnNode(pod) === worst && !(from && podsOnNode(from) === worst && pod.node.index < from.node.index);
     for (const victim of left > 0 && states.length < MAX_SCALE_DOWNS
       ? uniqueBy(oldPods.filter(isOpen), ({ node }) => node)
       : []) {
@@ -70,10 +70,10 @@ function scaleDowns(state: State, old: Contender, allowed: number): State[] {
 }
 
 /** Plays the Deployment controller against the scheduler, from each way in which the install can end. */
-function searchRollout(old: Contender, { members, ends, allowance }: Tangle): Rollout {
+function searchRollout(old: PodSet, { members, ends, allowance }: Interaction): Rollout {
   const replicas = old.wanted;
   const { surge, unavailable } = rolloutRoom(old.workload);
-  const next = new Contender(old.workload, old.ground, 2);
+  const next = new PodSet(old.workload, old.snapshot, 2);
   next.exclude((node) => old.rejectionOf(node));
   const search = new Search([...members, next], allowance);
   const others = members.filter((member) => member !== old);
@@ -91,7 +91,11 @@ function searchRollout(old: Contender, { members, ends, allowance }: Tangle): Ro
 }
 
 /** Whether a later change to the pod template finishes, for a workload whose pods all get a node. */
-export function rolloutOf(own: Contender, bounds: Bounds, tangleOf: (own: Contender) => Tangle | undefined): Rollout {
+export function rolloutOf(
+  own: PodSet,
+  bounds: Bounds,
+  interactionOf: (own: PodSet) => Interaction | undefined,
+): Rollout {
   if (own.isDaemon) return daemonSetRollout(own, bounds);
   // The other kinds stop a pod before they start its successor, or never roll.
   if (own.workload.kind !== 'Deployment' || own.wanted === 0) return 'completes';
@@ -106,6 +110,6 @@ export function rolloutOf(own: Contender, bounds: Bounds, tangleOf: (own: Conten
     own.hostPorts.length === 0 && own.terms.every((term) => term.perRevision || !term.selects(own));
   if (revisionsUnrelated && bounds.surely(own, replicas, replicas) >= replicas) return 'completes';
   if (bounds.possibly(own, needed, ({ perRevision }) => !perRevision) < needed) return 'deadlocks';
-  const tangle = tangleOf(own);
-  return tangle ? searchRollout(own, tangle) : 'unknown';
+  const interaction = interactionOf(own);
+  return interaction ? searchRollout(own, interaction) : 'unknown';
 }

@@ -1,12 +1,12 @@
-/** Tries every order of scheduling, for the small tangles that no closed form decides. */
+/** Tries every order of scheduling, for the small interactions that no closed form decides. */
 import { least, remember, sum } from '../model/collections';
-import type { Contender, Spread } from './contender';
 import { firstClash } from './demands';
 import { type ClusterNode, domainOf, shareDomain } from './nodes';
+import type { PodSet, Spread } from './pod-set';
 import type { PodTerm } from './pod-terms';
 
 export interface PlacedPod {
-  readonly contender: Contender;
+  readonly podSet: PodSet;
   readonly node: ClusterNode;
 }
 
@@ -21,20 +21,20 @@ export interface Allowance {
   left: number;
 }
 
-export function countIn(state: State, contender: Contender): number {
-  return sum(state, (pod) => Number(pod.contender === contender));
+export function countIn(state: State, podSet: PodSet): number {
+  return sum(state, (pod) => Number(pod.podSet === podSet));
 }
 
 export class Search {
-  private readonly eligible: Map<Contender, Set<ClusterNode>>;
+  private readonly eligible: Map<PodSet, Set<ClusterNode>>;
   private readonly counted = new Map<Spread, Set<ClusterNode>>();
-  private readonly selections = new Map<PodTerm, Map<Contender, boolean>>();
+  private readonly selections = new Map<PodTerm, Map<PodSet, boolean>>();
   /** Equal for nodes that no member can tell apart. */
   private readonly likeness = new Map<ClusterNode, number>();
   private work: number;
 
   constructor(
-    private readonly members: readonly Contender[],
+    private readonly members: readonly PodSet[],
     private readonly allowance: Allowance,
   ) {
     // What follows is a large part of a search on many nodes.
@@ -83,44 +83,44 @@ export class Search {
     return this.work > limit ? undefined : ends;
   }
 
-  /** Each different state in which the contender has one more pod. */
-  placements(state: State, contender: Contender): State[] {
+  /** Each different state in which the pod set has one more pod. */
+  placements(state: State, podSet: PodSet): State[] {
     const occupants = this.occupants(state);
     const tried = new Set<string>();
-    this.work += contender.eligible.length;
-    return contender.eligible
+    this.work += podSet.eligible.length;
+    return podSet.eligible
       .filter((node) => {
         const situation = `${this.likeness.get(node)}:${occupants.get(node)}`;
-        return !tried.has(situation) && tried.add(situation) && this.fits(state, contender, node);
+        return !tried.has(situation) && tried.add(situation) && this.fits(state, podSet, node);
       })
-      .map((node) => [...state, { contender, node }]);
+      .map((node) => [...state, { podSet, node }]);
   }
 
   private occupants(state: State): Map<ClusterNode, number[]> {
     const occupants = new Map<ClusterNode, number[]>();
-    for (const { contender, node } of state) remember(occupants, node, () => []).push(this.members.indexOf(contender));
+    for (const { podSet, node } of state) remember(occupants, node, () => []).push(this.members.indexOf(podSet));
     for (const pods of occupants.values()) pods.sort();
     return occupants;
   }
 
-  private selects(term: PodTerm, contender: Contender): boolean {
+  private selects(term: PodTerm, podSet: PodSet): boolean {
     return remember(
       remember(this.selections, term, () => new Map()),
-      contender,
-      () => term.selects(contender) === true,
+      podSet,
+      () => term.selects(podSet) === true,
     );
   }
 
   /** The scheduler's filters that depend on other pods. */
-  private fits(state: State, own: Contender, node: ClusterNode): boolean {
+  private fits(state: State, own: PodSet, node: ClusterNode): boolean {
     this.work += state.length;
-    const neighbours = state.filter((pod) => pod.node === node).map(({ contender }) => contender);
+    const neighbours = state.filter((pod) => pod.node === node).map(({ podSet }) => podSet);
     const isNear = ({ domains }: PodTerm, pod: PlacedPod): boolean => shareDomain(domains, node, pod.node);
     const repels = (pod: PlacedPod): boolean =>
-      own.antiAffinity.some((term) => this.selects(term, pod.contender) && isNear(term, pod)) ||
-      pod.contender.antiAffinity.some((term) => this.selects(term, own) && isNear(term, pod));
-    const isWanted = (contender: Contender): boolean => own.affinity.every((term) => this.selects(term, contender));
-    const anchors = state.filter(({ contender }) => isWanted(contender));
+      own.antiAffinity.some((term) => this.selects(term, pod.podSet) && isNear(term, pod)) ||
+      pod.podSet.antiAffinity.some((term) => this.selects(term, own) && isNear(term, pod));
+    const isWanted = (podSet: PodSet): boolean => own.affinity.every((term) => this.selects(term, podSet));
+    const anchors = state.filter(({ podSet }) => isWanted(podSet));
     return (
       !(own.isDaemon && neighbours.includes(own)) &&
       !neighbours.some(({ hostPorts }) => firstClash(own.hostPorts, hostPorts)) &&
@@ -135,7 +135,7 @@ export class Search {
     );
   }
 
-  private keepsSkew(state: State, own: Contender, node: ClusterNode, spread: Spread): boolean {
+  private keepsSkew(state: State, own: PodSet, node: ClusterNode, spread: Spread): boolean {
     const { term, constraint } = spread;
     const { domains } = term;
     const counted = this.counted.get(spread) ?? new Set();
@@ -143,7 +143,7 @@ export class Search {
     const pods = new Map(Array.from(counted, (other) => [domainOf(domains, other), 0]));
     for (const pod of state) {
       const domain = domainOf(domains, pod.node);
-      if (counted.has(pod.node) && this.selects(term, pod.contender)) pods.set(domain, (pods.get(domain) ?? 0) + 1);
+      if (counted.has(pod.node) && this.selects(term, pod.podSet)) pods.set(domain, (pods.get(domain) ?? 0) + 1);
     }
     const level = pods.size < (constraint.minDomains ?? 1) ? 0 : least([...pods.values()], (count) => count);
     return (pods.get(domainOf(domains, node)) ?? 0) + Number(this.selects(term, own)) - level <= constraint.maxSkew;

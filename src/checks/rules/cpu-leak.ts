@@ -10,12 +10,12 @@ export const cpuLeak: Rule = {
   remedy:
     'Add a CpuReclaimer for these pools, or upgrade the kubelets to 1.32. Waive this where the CPU manager policy is not static.',
   *check({ placement, cluster }) {
-    const { contenders, nodes } = placement;
-    const agents = contenders.filter(
+    const { podSets, nodes } = placement;
+    const agents = podSets.filter(
       ({ isDaemon, workload }) => isDaemon && annotationOf(workload.object, INTENT.cpuReclaimer) === 'active',
     );
     const declared = cluster?.kubernetesVersion;
-    for (const own of contenders) {
+    for (const own of podSets) {
       if (exclusiveCpus(own.pod).atMost === 0 || own.workload.maxReplicas === 0) continue;
       const { object } = own.workload;
       if (nodes.length === 0 && agents.length === 0 && leaksCpus(declared)) {

@@ -1,5 +1,5 @@
 import type { Rule } from '../rule';
-import type { Subject } from '../subject';
+import type { ValidatedObjects } from '../validated-objects';
 import { ambiguousPool } from './ambiguous-pool';
 import { autoscalerArgs } from './autoscaler-args';
 import { cpuLeak } from './cpu-leak';
@@ -14,9 +14,9 @@ import { rolloutDeadlock } from './rollout-deadlock';
 import { unschedulable } from './unschedulable';
 import { wrongPool } from './wrong-pool';
 
-export function builtInRules(subject: Subject): Rule[] {
+export function builtInRules(validated: ValidatedObjects): Rule[] {
   return [
-    invalidObject(subject),
+    invalidObject(validated),
     duplicateObject,
     plaintextSecret,
     wrongPool,

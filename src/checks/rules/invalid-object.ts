@@ -8,7 +8,7 @@ import { definitionOf } from '../schema/built-in';
 import { crdValidator } from '../schema/custom';
 import { fieldsAt, isFieldAnywhere } from '../schema/definitions';
 import { kindViolation, likelyMeant } from '../schema/kinds';
-import type { Subject } from '../subject';
+import type { ValidatedObjects } from '../validated-objects';
 import { inspectObject } from '../validation/kinds';
 
 function errorAt(object: KubeObject, { path, message }: Problem): Violation {
@@ -30,8 +30,8 @@ function unknownField(object: KubeObject, problem: Problem, minor: number | unde
   };
 }
 
-/** It takes the subject because it alone also sees the malformed objects. */
-export function invalidObject({ schemaProblems }: Subject): Rule {
+/** It takes the validated objects because it alone also sees the malformed objects. */
+export function invalidObject({ schemaProblems }: ValidatedObjects): Rule {
   return {
     id: 'invalid-object',
     remedy: 'Correct the field. The API server would refuse the object, or drop the field.',

@@ -1,13 +1,13 @@
 import { INTENT } from '../../model/keys';
 import { annotationOf } from '../../model/object';
 import { describeRequirement } from '../../model/selector';
-import type { Contender, Spread } from '../../placement/contender';
 import { firstUnmet } from '../../placement/match';
 import { type ClusterNode, domainOf } from '../../placement/nodes';
+import type { PodSet, Spread } from '../../placement/pod-set';
 import type { Rule } from '../rule';
 
 /** With a skew of 1, a second pod enters a domain only once every domain has one. */
-function keepsOnePerDomain(own: Contender, spread: Spread): boolean {
+function keepsOnePerDomain(own: PodSet, spread: Spread): boolean {
   const { maxSkew, minDomains = 1 } = spread.constraint;
   if (maxSkew !== 1 || !spread.term.selects(own)) return false;
   const { maxReplicas } = own.workload;
@@ -18,7 +18,7 @@ function keepsOnePerDomain(own: Contender, spread: Spread): boolean {
   return counted > 0 && (counted >= maxReplicas || counted < minDomains || counted > idsOf(own.eligible));
 }
 
-function causeOf(own: Contender, node: ClusterNode | undefined): string {
+function causeOf(own: PodSet, node: ClusterNode | undefined): string {
   const [kept] = own.apart;
   if (kept) return `${node?.name} lacks the label ${kept.topologyKey}, so its anti-affinity does not hold there`;
   for (const term of own.antiAffinity) {
@@ -39,7 +39,7 @@ export const replicasCanShareNode: Rule = {
     "Require pod anti-affinity on kubernetes.io/hostname against the pod's own labels, with maxUnavailable of at least 1, as HighlyAvailableDeployment does.",
   *check({ placement }) {
     const hasNodes = placement.nodes.length > 0;
-    for (const own of placement.contenders) {
+    for (const own of placement.podSets) {
       const { object, maxReplicas } = own.workload;
       if (maxReplicas < 2 || own.isDaemon || own.isJob || own.hostPorts.length > 0) continue;
       if (own.spreads.some((spread) => keepsOnePerDomain(own, spread))) continue;

@@ -1,9 +1,9 @@
 import { groupBy } from '../../model/collections';
 import { listSome, plural } from '../../model/text';
 import { runsToCompletion } from '../../model/workload';
-import type { Contender } from '../../placement/contender';
 import type { ClusterNode } from '../../placement/nodes';
 import type { Outcome } from '../../placement/outcomes';
+import type { PodSet } from '../../placement/pod-set';
 import { controlPlaneLimits } from '../declared-topology';
 import type { Rule, Violation } from '../rule';
 
@@ -12,7 +12,7 @@ function rejections(outcome: Outcome, nodes: readonly ClusterNode[]): string {
   return listSome(byReason.map(([reason, rejected]) => `${reason} (${plural(rejected.length, 'node')})`));
 }
 
-function limitsOf(own: Contender): string {
+function limitsOf(own: PodSet): string {
   const limits = [
     ...own.apart.map(({ topologyKey }) => `anti-affinity on ${topologyKey}`),
     ...own.affinity.map(({ topologyKey }) => `pod affinity on ${topologyKey}`),
@@ -22,7 +22,7 @@ function limitsOf(own: Contender): string {
   return limits.join(', ') || 'its requests';
 }
 
-function shortfall(outcome: Outcome, own: Contender, all: readonly ClusterNode[]): Violation {
+function shortfall(outcome: Outcome, own: PodSet, all: readonly ClusterNode[]): Violation {
   const { workload, nodes, wanted, atMost } = outcome;
   const { object } = workload;
   // A Job's pods take turns.
@@ -59,11 +59,11 @@ export const unschedulable: Rule = {
         message: `It needs ${plural(replicas, 'control-plane node')}, and the declared topology has ${nodes}.`,
       };
     }
-    const { nodes, contenders } = context.placement;
+    const { nodes, podSets } = context.placement;
     if (nodes.length === 0) return;
     for (const [index, outcome] of context.placement.outcomes.entries()) {
       const { object } = outcome.workload;
-      if (outcome.atMost < outcome.wanted) yield shortfall(outcome, contenders[index] as Contender, nodes);
+      if (outcome.atMost < outcome.wanted) yield shortfall(outcome, podSets[index] as PodSet, nodes);
       else if (outcome.overcommitted) {
         yield {
           severity: 'error',

@@ -14,8 +14,8 @@ import type { Rule, RuleContext, Violation } from '../rule';
 /** Fleets repeat their pools, and a proof depends on nothing else. */
 const proofs = new Map<string, { result: Counterexample | null | undefined }>();
 
-function* againstNodes({ object, field, subject, pools, pod }: PoolClaim, placement: Placement): Iterable<Violation> {
-  const reach = placement.ground.reachOf(pod);
+function* againstNodes({ object, field, label, pools, pod }: PoolClaim, placement: Placement): Iterable<Violation> {
+  const reach = placement.snapshot.reachOf(pod);
   const belongs = (node: ClusterNode): boolean => pools.includes(placement.poolOf(node) ?? '');
   // A node in two custom pools is reported once, by ambiguous-pool.
   const strays = reach.nodes.filter((node) => !belongs(node) && placement.customPoolsOf(node).length < 2);
@@ -26,23 +26,20 @@ function* againstNodes({ object, field, subject, pools, pod }: PoolClaim, placem
     yield {
       ...at,
       node: strays[0].name,
-      message: `${subject} reaches nodes outside pool ${pools.join(', ')}: ${names}.`,
+      message: `${label} reaches nodes outside pool ${pools.join(', ')}: ${names}.`,
     };
   }
   if (missed[0]) {
     yield {
       ...at,
       node: missed[0].name,
-      message: `${subject} misses ${listSome(missed.map(({ name }) => name))} of pool ${pools.join(', ')}: ${reach.rejectionOf(missed[0])}.`,
+      message: `${label} misses ${listSome(missed.map(({ name }) => name))} of pool ${pools.join(', ')}: ${reach.rejectionOf(missed[0])}.`,
       remedy: 'Declare the pool as the cluster has it, with its taints, and drop any narrower selector.',
     };
   }
 }
 
-function* againstSelectors(
-  { object, field, subject, pools, pod }: PoolClaim,
-  placement: Placement,
-): Iterable<Violation> {
+function* againstSelectors({ object, field, label, pools, pod }: PoolClaim, placement: Placement): Iterable<Violation> {
   const key = JSON.stringify([reachKeyOf(pod), pools, placement.pools]);
   const { result } = remember(proofs, key, () => ({ result: findCounterexample(pod, pools, placement.pools) }));
   if (result === undefined)
@@ -50,7 +47,7 @@ function* againstSelectors(
       severity: 'unknown',
       object,
       field,
-      message: `${subject} cannot be proved from the pools' selectors alone.`,
+      message: `${label} cannot be proved from the pools' selectors alone.`,
     };
   if (!result) return;
   const labels = Object.entries(result.labels)
@@ -62,7 +59,7 @@ function* againstSelectors(
     severity: isPromised && result.isReached ? 'error' : 'warning',
     object,
     field,
-    message: `${subject} would ${result.isReached ? 'reach' : 'miss'} a node labelled ${labels}, which is in ${result.pool ? `pool ${result.pool}` : 'no pool'}.`,
+    message: `${label} would ${result.isReached ? 'reach' : 'miss'} a node labelled ${labels}, which is in ${result.pool ? `pool ${result.pool}` : 'no pool'}.`,
   };
 }
 
@@ -99,12 +96,12 @@ export const wrongPool: Rule = {
       if (claim.pools.length > 0 && claim.pools.every((name) => isDescribed(name) || isInUse(name))) {
         yield* placement.nodes.length > 0 ? againstNodes(claim, placement) : againstSelectors(claim, placement);
       } else if (placement.nodes.length > 0 || (placement.pools.length > 0 && cluster?.platform !== 'hypershift')) {
-        const { object, field, subject, pools } = claim;
+        const { object, field, label, pools } = claim;
         yield {
           severity: 'unknown',
           object,
           field,
-          message: `${subject} is meant for ${pools.join(', ') || 'a pool'}, which the input does not describe.`,
+          message: `${label} is meant for ${pools.join(', ') || 'a pool'}, which the input does not describe.`,
           remedy: 'Check the name, and give an inventory that has the MachineConfigPools.',
         };
       }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { scaffoldFleet } from '../../io/scaffold';
+import { scaffoldFleet } from '../../fleet/scaffold';
 import { EXIT, print } from '../terminal';
 
 export function initCommand(folder = '.'): number {

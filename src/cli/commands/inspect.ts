@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { hasErrors } from '../../checks/rule';
-import { readInventory } from '../../io/inventory';
-import { ENTRY } from '../../io/load-fleet';
-import { UNREADABLE } from '../../io/manifests';
-import { hasUnreadable, readPaths, requireObjects } from '../../io/read-paths';
-import { readWaivers } from '../../io/waivers-file';
-import { type Inspection, inspectFleet } from '../../jobs/inspect';
-import { type FileSettings, inspectFiles } from '../../jobs/inspect-files';
+import { UNREADABLE } from '../../files/manifest-file';
+import { hasUnreadable, readPaths, requireObjects } from '../../files/read-paths';
+import { readWaivers } from '../../files/waivers-file';
+import { ENTRY } from '../../fleet/evaluate';
+import { selectEnvironments } from '../../fleet/validate';
+import { readInventory } from '../../inventory/read';
 import { UsageError } from '../../model/error';
 import { plural } from '../../model/text';
-import { selectEnvironments } from '../../synth/validate-fleet';
+import { type Inspection, inspectFleet } from '../../pipeline/inspect';
+import { type FileSettings, inspectFiles } from '../../pipeline/inspect-files';
 import { EXIT, print, withProgress } from '../terminal';
 import { findingsText, tally } from '../views/findings';
 import { placementPage } from '../views/page/page';
@@ -25,7 +25,7 @@ export interface InspectOptions {
 }
 
 /** Loaded late, since reading YAML needs neither the compiler nor cdk8s. */
-const openProject = async () => (await import('../../jobs/open-project')).withProject;
+const openProject = async () => (await import('../../pipeline/open-project')).withProject;
 
 async function settingsOfEnvironment(globs: readonly string[]): Promise<FileSettings> {
   return (await openProject())(process.cwd(), async (project) => {

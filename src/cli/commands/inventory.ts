@@ -1,9 +1,9 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { validateInventory } from '../../io/inventory';
-import { readPaths, requireReadable } from '../../io/read-paths';
-import { STANDARD_INPUT } from '../../io/text-file';
-import { inventoryText } from '../../io/write-inventory';
+import { readPaths, requireReadable } from '../../files/read-paths';
+import { STANDARD_INPUT } from '../../files/text-file';
+import { validateInventory } from '../../inventory/read';
+import { inventoryText } from '../../inventory/write';
 import { EXIT } from '../terminal';
 
 export async function inventoryCommand(paths: string[], { output }: { output?: string }): Promise<number> {

@@ -1,7 +1,7 @@
-import { readInventory } from '../../io/inventory';
-import { readPaths, requireReadable } from '../../io/read-paths';
-import { planFiles } from '../../jobs/plan-files';
+import { readPaths, requireReadable } from '../../files/read-paths';
+import { readInventory } from '../../inventory/read';
 import { FleetError, UsageError } from '../../model/error';
+import { planFiles } from '../../pipeline/plan-files';
 import { isRefused, type Plan } from '../../plan/change';
 import { EXIT, print, withProgress } from '../terminal';
 import { findingsText } from '../views/findings';
@@ -22,8 +22,8 @@ async function planOfFleet({ base = 'HEAD', environment = [], inventory, threads
       "--inventory goes with two folders. A fleet names its inventories in each environment's source.",
     );
   const [{ withProject }, { planFleet }] = await Promise.all([
-    import('../../jobs/open-project'),
-    import('../../jobs/plan'),
+    import('../../pipeline/open-project'),
+    import('../../pipeline/plan'),
   ]);
   const { changes, failures } = await withProject(process.cwd(), (project) =>
     withProgress(threads, (lanes) => planFleet(project, base, environment, lanes)),

@@ -1,9 +1,9 @@
 import { hasErrors } from '../../checks/rule';
-import { withProject } from '../../jobs/open-project';
-import type { SynthOptions, SynthReport } from '../../jobs/synth';
 import { groupBy } from '../../model/collections';
 import { plural } from '../../model/text';
-import { DIST, ROOT_FILE } from '../../synth/layout';
+import { withProject } from '../../pipeline/open-project';
+import type { SynthOptions, SynthReport } from '../../pipeline/synth';
+import { DIST, ROOT_FILE } from '../../release/layout';
 import { EXIT, plain, print, withProgress } from '../terminal';
 import { environmentList, findingsText, tally } from '../views/findings';
 
@@ -42,7 +42,7 @@ export async function synthCommand(
   options: SynthOptions & { threads?: number },
 ): Promise<number> {
   const report = await withProject(process.cwd(), async (project, typesChecked) => {
-    const { synthProject } = await import('../../jobs/synth');
+    const { synthProject } = await import('../../pipeline/synth');
     return withProgress(options.threads, (lanes) =>
       synthProject(project, { ...options, ...lanes, environments }, typesChecked),
     );

@@ -1,5 +1,5 @@
-import type { ClusterReport } from '../../jobs/inspect';
 import { listSome, plural } from '../../model/text';
+import type { ClusterReport } from '../../pipeline/inspect';
 import type { ExplainedWorkload } from '../../placement/report';
 import { indent, paint } from '../terminal';
 

@@ -1,5 +1,5 @@
-import type { ClusterReport } from '../../../jobs/inspect';
 import { compareText, groupBy, remember } from '../../../model/collections';
+import type { ClusterReport } from '../../../pipeline/inspect';
 
 /** Up to this many nodes, each has a column of its own. */
 const MAX_SEPARATE_NODES = 12;

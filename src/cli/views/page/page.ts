@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Finding } from '../../../checks/rule';
-import { templatePath } from '../../../io/templates';
-import type { ClusterReport, Inspection } from '../../../jobs/inspect';
+import { templatePath } from '../../../files/package-paths';
 import { groupBy } from '../../../model/collections';
 import { plural } from '../../../model/text';
+import type { ClusterReport, Inspection } from '../../../pipeline/inspect';
 import type { ExplainedWorkload } from '../../../placement/report';
 import { environmentList, locationOf, tally } from '../findings';
 import { verdictOf, workloadName } from '../where';

@@ -1,0 +1,85 @@
+import { realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
+import type { Finding } from '../checks/rule';
+import { uniqueBy } from '../model/collections';
+import { UsageError } from '../model/error';
+import { ManifestFile, UNREADABLE, unreadable } from './manifest-file';
+import { readStandardInput, readText, STANDARD_INPUT } from './text-file';
+
+export interface Input {
+  readonly files: readonly ManifestFile[];
+  /** Files that could not be read, in whole or in part, and other faults of their text. */
+  readonly findings: readonly Finding[];
+  /** How many files in folders were not manifests. */
+  readonly passedOver: number;
+}
+
+interface Source {
+  readonly path: string;
+  /** The user named this very file, so it has to hold manifests. */
+  readonly isNamed: boolean;
+}
+
+function sourcesAt(path: string): Source[] {
+  if (path === STANDARD_INPUT || !statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    return [{ path, isNamed: true }];
+  const found = globSync('**', { cwd: path, dot: true, ignore: ['**/.git/**', '**/node_modules/**'] });
+  return found.sort().map((file) => ({ path: join(path, file), isNamed: false }));
+}
+
+function realPathOf({ path }: Source): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
+/** Reads files, folders and standard input. One bad file does not stop the rest. */
+export async function readPaths(paths: readonly string[]): Promise<Input> {
+  const files: ManifestFile[] = [];
+  const findings: Finding[] = [];
+  let passedOver = 0;
+  for (const { path, isNamed } of uniqueBy(paths.flatMap(sourcesAt), realPathOf)) {
+    const name = path === STANDARD_INPUT ? '<stdin>' : path.replaceAll('\\', '/');
+    if (!isNamed && !/\.(?:ya?ml|json)$/i.test(path)) {
+      passedOver++;
+      continue;
+    }
+    try {
+      const text = path === STANDARD_INPUT ? await readStandardInput() : readText(path);
+      const file = new ManifestFile(name, text);
+      const isBroken = file.findings.length > 0 && (isNamed || /\b(?:apiVersion|kind)["']?\s*:/.test(text));
+      if (file.objects.length > 0 || isBroken || file.isGenerated) {
+        files.push(file);
+        findings.push(...file.findings);
+      } else passedOver++;
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      findings.push(unreadable(name, error.message));
+    }
+  }
+  return { files, findings, passedOver };
+}
+
+/** A failed `helm template` in a pipe gives no objects, and that must not pass for a clean result. */
+export function requireObjects(input: Input, paths: readonly string[]): Input {
+  if (input.files.length > 0 || input.findings.length > 0) return input;
+  throw new UsageError(
+    `There are no Kubernetes objects in ${paths.map((path) => (path === STANDARD_INPUT ? 'standard input' : path)).join(', ')}.`,
+  );
+}
+
+export function hasUnreadable(findings: readonly Finding[]): boolean {
+  return findings.some(({ rule }) => rule === UNREADABLE);
+}
+
+/** For commands whose answer would be wrong with a file missing. */
+export function requireReadable(input: Input): Input {
+  const problems = input.findings.filter(({ rule }) => rule === UNREADABLE);
+  if (problems.length === 0) return input;
+  throw new UsageError(
+    problems.map(({ file, line, message }) => `${file}${line ? `:${line}` : ''}: ${message}`).join('\n'),
+  );
+}

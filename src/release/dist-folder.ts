@@ -1,0 +1,140 @@
+import {
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { codeOf, MAX_FILE_BYTES } from '../files/text-file';
+import { FleetError } from '../model/error';
+import { DIST, isGenerated } from './layout';
+
+/** Argo CD does not read a file with this ending, so one that a kill leaves behind does no harm. */
+const STAGED = '.cdk8s-fleet-tmp';
+
+/** What is in one part of dist, by path. Links are listed and never followed. */
+export type Listing = Map<string, 'file' | 'folder' | 'link'>;
+
+/** Git may check text out with CRLF, and an editor may add a byte-order mark. Neither is a change. */
+export function normalizeText(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+export function isStaged(path: string): boolean {
+  return path.endsWith(STAGED);
+}
+
+/** The folder of rendered files. Paths are relative to it. */
+export class Dist {
+  readonly directory: string;
+
+  constructor(root: string) {
+    this.directory = join(root, DIST);
+  }
+
+  /** The entries at the top. */
+  top(): Listing {
+    const stats = lstatSync(this.directory, { throwIfNoEntry: false });
+    if (stats && !stats.isDirectory())
+      throw new FleetError(
+        `${DIST} is ${stats.isSymbolicLink() ? 'a symbolic link' : 'a file'}, but must be a folder. Remove it.`,
+      );
+    return new Map(stats ? this.entriesOf('').map((entry) => [entry.name, typeOf(entry)]) : []);
+  }
+
+  /** Everything at and under one entry of the top. */
+  list(name: string): Listing {
+    const listing: Listing = new Map();
+    const stats = lstatSync(join(this.directory, name), { throwIfNoEntry: false });
+    if (stats) listing.set(name, typeOf(stats));
+    for (const [path, type] of listing) {
+      if (type === 'folder')
+        for (const entry of this.entriesOf(path)) listing.set(`${path}/${entry.name}`, typeOf(entry));
+    }
+    return listing;
+  }
+
+  read(path: string): string {
+    return normalizeText(readFileSync(join(this.directory, path), 'utf8'));
+  }
+
+  sizeOf(path: string): number {
+    return lstatSync(join(this.directory, path), { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  /** Whether a listed file is ours, and so may be removed. */
+  isOurs(path: string): boolean {
+    return isStaged(path) || (this.sizeOf(path) <= MAX_FILE_BYTES && isGenerated(this.read(path)));
+  }
+
+  /** The text that a generated file is about to replace. Throws if something that is not ours is in the way. */
+  readReplaceable(path: string, listing: Listing): string | undefined {
+    for (let part = path; part !== '.'; part = posix.dirname(part)) {
+      const type = listing.get(part);
+      if (type === undefined || type === (part === path ? 'file' : 'folder')) continue;
+      throw new FleetError(
+        `${DIST}/${part} is a ${type === 'link' ? 'symbolic link, which is never followed' : type}, and ${DIST}/${path} has to be written. Remove it.`,
+      );
+    }
+    const text = listing.has(path) ? this.read(path) : undefined;
+    if (text && !isGenerated(text))
+      throw new FleetError(
+        `${DIST}/${path} lacks the header of a generated file, so it is not overwritten. Move or delete it.`,
+      );
+    return text;
+  }
+
+  /** Writes a file beside its place. Nothing that Argo CD reads changes until `commit`. */
+  stage(path: string, content: string | Uint8Array): void {
+    const target = join(this.directory, path + STAGED);
+    mkdirSync(dirname(target), { recursive: true });
+    try {
+      // Exclusive, so that a link in this place is not followed.
+      writeFileSync(target, content, { flag: 'wx' });
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+      rmSync(target);
+      this.stage(path, content);
+    }
+  }
+
+  commit(path: string): void {
+    renameSync(join(this.directory, path + STAGED), join(this.directory, path));
+  }
+
+  unstage(path: string): void {
+    try {
+      this.remove(path + STAGED);
+    } catch {
+      // The failure that led here is the one to report, and the next run removes what is left.
+    }
+  }
+
+  /** Also removes the folders that this leaves empty. */
+  remove(path: string): void {
+    rmSync(join(this.directory, path), { force: true });
+    this.removeIfEmpty(posix.dirname(path));
+  }
+
+  removeIfEmpty(folder: string): void {
+    try {
+      for (let part = folder; part !== '.'; part = posix.dirname(part)) rmdirSync(join(this.directory, part));
+    } catch {
+      // It holds something else.
+    }
+  }
+
+  private entriesOf(path: string): Dirent[] {
+    return readdirSync(join(this.directory, path), { withFileTypes: true });
+  }
+}
+
+function typeOf(entry: Pick<Dirent, 'isFile' | 'isDirectory'>): 'file' | 'folder' | 'link' {
+  if (entry.isFile()) return 'file';
+  return entry.isDirectory() ? 'folder' : 'link';
+}

@@ -1,0 +1,121 @@
+import { describe, expect, test } from 'vitest';
+import { container, deployment, edited, object, times } from '../../support/objects';
+import { testProject } from '../../support/project';
+
+const lines = ({ changes }) => changes.map(({ category, object: name, summary }) => `${category} ${name}: ${summary}`);
+const running = (fields) => deployment('web', 1, container(fields));
+const settings = (data, name = 'settings') => object('v1', 'ConfigMap', name, { data });
+
+describe('against Git', () => {
+  const namespace = object('v1', 'Namespace', 'demo', {}, {});
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => settings({}, name));
+  const oneCluster = { each: { cluster: { server: 'https://same.example.com' } } };
+
+  async function committed(fleet, options = undefined, project = testProject()) {
+    await project.withFleet(fleet, options).synth();
+    project.commit();
+    return project;
+  }
+  const planned = async (project, ...args) =>
+    lines(await project.json('plan', ...args)).filter((line) => !/ App(?:lication|Project)\//.test(line));
+
+  test('adding a pool reads as the worker exporter leaving its nodes', async () => {
+    const project = testProject().withExamples();
+    await project.synth();
+    project.commit();
+    project.replace(
+      'environments/staging.ts',
+      "openShift('staging')",
+      "{ ...openShift('staging'), pools: ['master', 'worker', 'worker-cnf'].map((name) => rolePool(name)) }",
+    );
+    const { code, stdout } = await project
+      .replace('environments/staging.ts', 'import type { Environment }', 'import { type Environment, rolePool }')
+      .run('plan');
+    expect([code, stdout]).toEqual([0, expect.stringContaining('topology-exporter-worker\n      loses worker-1\n')]);
+    expect(stdout.split('\n').length).toBeLessThan(15);
+    expect(project.git('status', '--short')).toBe('M environments/staging.ts');
+  });
+
+  test('tells deletion from abandonment, and a race from an adoption', async () => {
+    const project = await committed({
+      one: { kept: [namespace, a, b], gone: [c], renamed: [deployment('web', 1)] },
+      two: { x: [a] },
+    });
+    expect(
+      await planned(project.withFleet({ one: { kept: [], taker: [b], 'new-name': [deployment('web', 1)] } })),
+    ).toEqual([
+      'delete ConfigMap/demo/a: deleted',
+      expect.stringMatching(/^orphan ConfigMap\/demo\/a: .*environment is gone/),
+      expect.stringMatching(/^orphan ConfigMap\/demo\/c: .*component gone is gone/),
+      expect.stringMatching(/^orphan Namespace\/demo: .*Prune=false/),
+      expect.stringMatching(/^move ConfigMap\/demo\/b: moves from kept to taker: a race/),
+      'move Deployment/demo/web: moves from renamed to new-name: it is adopted intact',
+    ]);
+  });
+
+  test('follows objects between environments of one cluster, and to another server', async () => {
+    const project = await committed({ one: { x: [a, b] }, old: { x: [c] } }, oneCluster);
+    expect(await planned(project.withFleet({ one: { x: [a] }, renamed: { x: [c, b] } }, oneCluster))).toEqual([
+      expect.stringMatching(/^move ConfigMap\/demo\/b: .*a race/),
+      expect.stringContaining('renamed from old'),
+    ]);
+    expect((await planned(project.withFleet({ one: { x: [a] } }), '-e', 'one'))[0]).toMatch(
+      /^orphan ConfigMap\/demo\/a: .*another server/,
+    );
+  });
+
+  test('a changed selector exits 1', async () => {
+    const project = await committed({ one: { x: [deployment('web', 1)] } });
+    expect(
+      await project.withFleet({ one: { x: [edited(deployment('api', 1), 'metadata.name', 'web')] } }).run('plan'),
+    ).toMatchObject({ code: 1, stdout: expect.stringContaining('Refused as immutable') });
+  });
+
+  test.each([
+    [true, 1],
+    [false, 0],
+  ])('RollingUpdate to Recreate, with server-side apply %s, exits %i', async (serverSideApply, code) => {
+    const options = { argocd: { syncPolicy: { serverSideApply } } };
+    const project = await committed({ one: { x: [deployment('web', 1)] } }, options);
+    project.withFleet({ one: { x: [deployment('web', 1, {}, { strategy: { type: 'Recreate' } })] } }, options);
+    expect(await project.run('plan')).toMatchObject({ code, stdout: expect.stringContaining('unset → Recreate') });
+  });
+
+  test('one change in many environments is shown once, even where names differ by environment', async () => {
+    const fleet = (image) =>
+      Object.fromEntries(
+        times(120, (index) => [
+          `e${index}`,
+          { x: [edited(running({ image }), 'metadata.namespace', `shop-e${index}`)] },
+        ]),
+      );
+    const { changes } = await (await committed(fleet('a'))).withFleet(fleet('b')).json('plan', '--threads', '2');
+    expect(changes).toMatchObject([{ object: 'Deployment/shop-<environment>/web', environments: { length: 120 } }]);
+  });
+
+  test('a first commit, a missing ref, a shallow clone, a subfolder and no repository', async () => {
+    const repository = testProject();
+    const project = testProject(repository.path('fleet')).withFleet({ one: { x: [a] } });
+    expect(await project.run('plan')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('not in a Git repository'),
+    });
+    repository.git('init', '-q');
+    expect(await planned(project)).toEqual(['create ConfigMap/demo/a: created']);
+    await project.synth();
+    repository.commit();
+    repository.commit();
+    expect((await project.run('plan', '--base', 'HEAD~1')).stdout).toBe('No changes.\n');
+    for (const ref of ['nope', '--output=x'])
+      expect(await project.run('plan', `--base=${ref}`)).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('Git knows no commit'),
+      });
+    repository.git('clone', '-q', '--depth=1', `file://${repository.root}`, 'shallow');
+    const shallow = testProject(repository.path('shallow/fleet'));
+    expect([(await shallow.run('plan')).stdout, (await shallow.run('plan', '--base', 'HEAD~1')).stderr]).toEqual([
+      'No changes.\n',
+      expect.stringContaining('shallow clone'),
+    ]);
+  });
+});

@@ -22,7 +22,14 @@ async function buildPackage(): Promise<void> {
     // `require` is quicker to start than the loader of ES modules.
     supported: { 'dynamic-import': false },
   };
-  await build({ ...options, entryPoints: { index: 'src/index.ts', worker: 'src/pipeline/worker.ts' } });
+  await build({
+    ...options,
+    entryPoints: {
+      index: 'src/index.ts',
+      worker: 'src/pipeline/worker.ts',
+      'lock-holder': 'src/release/lock-holder.ts',
+    },
+  });
   await build({ ...options, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } });
   chmodSync('lib/cli.js', 0o755);
 }

@@ -28,7 +28,14 @@ export { type ProjectOptions, type Rendered, render, synth } from './api/fleet';
 export { type CheckOptions, check, place, plan } from './api/objects';
 export type { ArgoCdSettings, SyncPolicy } from './argocd/settings';
 export type { Finding, Rule, RuleContext, Severity, Violation, Waiver } from './checks/rule';
-export { type Component, defineFleet, type Environment, type Fleet } from './fleet/fleet';
+export {
+  type Component,
+  type ComponentDefinition,
+  defineFleet,
+  type Environment,
+  type EnvironmentFacts,
+  type Fleet,
+} from './fleet/fleet';
 export type { AutoscalerOptions } from './model/autoscaler/options';
 export { type Cluster, type ClusterFacts, type Platform, type Pool, rolePool, type Topology } from './model/cluster';
 export type { HostedControlPlaneProps } from './model/control-plane';
@@ -45,5 +52,8 @@ export type {
 export type { KubeObject } from './model/object';
 export type { Workload } from './model/workload';
 export type { SynthOptions, SynthReport } from './pipeline/synth';
+export type { ClusterNode } from './placement/nodes';
+export type { Outcome } from './placement/outcomes';
 export type { PlacedWorkload, PlacementResult } from './placement/report';
+export type { PlacementView } from './placement/view';
 export type { Plan, PlannedChange } from './plan/change';

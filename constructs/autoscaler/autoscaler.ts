@@ -1,7 +1,8 @@
 import { Construct } from 'constructs';
+import { inspectCluster } from '../../src/model/cluster';
 import type { Report } from '../../src/model/problem';
 import { addConfigMap, addManifest } from '../support/manifest';
-import { checkProps, inspectCluster, onBehalfOf } from '../support/props';
+import { checkProps, onBehalfOf } from '../support/props';
 import { autoscalerArgs, settingsOf } from './args';
 import {
   clusterAutoscalerResource,

@@ -9,8 +9,7 @@ import { type ClusterFacts, isAtLeast } from '../../src/model/cluster';
 import { withValueAt } from '../../src/model/collections';
 import { dnsSubdomain } from '../../src/model/names';
 import type { KubeObject } from '../../src/model/object';
-import { inspectSyntax, type Report } from '../../src/model/problem';
-import { inspectCount } from '../support/props';
+import { inspectSyntax, inspectWholeNumber, type Report } from '../../src/model/problem';
 import type { MachineSetLimits } from './props';
 
 export const MACHINE_API_NAMESPACE = 'openshift-machine-api';
@@ -59,8 +58,8 @@ export function inspectMachineSets(machineSets: readonly MachineSetLimits[], rep
   machineSets.forEach(({ name, minReplicas, maxReplicas }, index) => {
     const at = `machineSets[${index}]`;
     inspectSyntax(name, dnsSubdomain, [at, 'name'], report);
-    inspectCount(minReplicas ?? Number.NaN, 0, `${at}.minReplicas`, report);
-    inspectCount(maxReplicas ?? Number.NaN, Math.max(1, minReplicas), `${at}.maxReplicas`, report);
+    inspectWholeNumber(minReplicas, 0, [at, 'minReplicas'], report);
+    inspectWholeNumber(maxReplicas, Math.max(1, Number(minReplicas) || 0), [at, 'maxReplicas'], report);
     if (machineSets.findIndex((other) => other.name === name) < index) report([at, 'name'], `repeats "${name}"`);
   });
 }

@@ -1,6 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { type ClusterFacts, controlPlaneNodesOf, isAtLeast, topologyOf } from '../../src/model/cluster';
+import { type ClusterFacts, controlPlaneNodesOf, inspectCluster, isAtLeast, topologyOf } from '../../src/model/cluster';
 import { CONTROL_PLANE_ROLE, MASTER_ROLE } from '../../src/model/keys';
 import type { Labels } from '../../src/model/object';
 import { type Constraints, constrain } from '../scheduling/merge';
@@ -8,7 +8,7 @@ import { CONTROL_PLANE_TOLERATIONS } from '../scheduling/pool-constraints';
 import { disruptionBudget, spreadDeployment } from '../scheduling/replicas';
 import { addManifest } from '../support/manifest';
 import { harden, inspectWorkload, selectorLabelsOf, type WorkloadProps } from '../support/pod';
-import { checkProps, inspectCluster, inspectCount, onBehalfOf, refuse } from '../support/props';
+import { checkProps, inspectCount, onBehalfOf, refuse } from '../support/props';
 
 export interface HighlyAvailableDeploymentProps extends WorkloadProps {
   readonly cluster: ClusterFacts;

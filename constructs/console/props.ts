@@ -1,9 +1,8 @@
-import type { ClusterFacts } from '../../src/model/cluster';
+import { type ClusterFacts, inspectCluster } from '../../src/model/cluster';
 import { dataKey, dnsSubdomain } from '../../src/model/names';
 import type { Labels } from '../../src/model/object';
 import { inspectChoice, inspectSyntax, type Report } from '../../src/model/problem';
 import type { NamespaceProps } from '../support/manifest';
-import { inspectCluster } from '../support/props';
 
 /** The stock console's namespace. The release payload owns it, with its RBAC and its OAuthClient. */
 const STOCK_NAMESPACE = 'openshift-console';

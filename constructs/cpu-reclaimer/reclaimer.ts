@@ -1,7 +1,7 @@
 /// <reference path="./program.d.ts" />
 import { Construct } from 'constructs';
 import program from '#reclaimer-program';
-import { type ClusterFacts, isAtLeast } from '../../src/model/cluster';
+import { type ClusterFacts, inspectCluster, isAtLeast } from '../../src/model/cluster';
 import { contentHash } from '../../src/model/hash';
 import { APP_NAME, INTENT, NOTE_METADATA } from '../../src/model/keys';
 import type { PodSpec } from '../../src/model/kubernetes.generated';
@@ -10,7 +10,7 @@ import { COMPONENT_LABEL, DEFAULT_SETTINGS, SENTINEL, type Settings } from '../.
 import { ExactPoolDaemonSet } from '../exact-pool/daemon-set';
 import { addConfigMap, addManifest, addNamespace, isPlatformNamespace, type NamespaceProps } from '../support/manifest';
 import { addPriorityQuota } from '../support/priority-quota';
-import { checkProps, inspectCluster, inspectCount, inspectIdentity } from '../support/props';
+import { checkProps, inspectCount, inspectIdentity } from '../support/props';
 import { addServiceAccount, allow } from '../support/rbac';
 import { alerts, podMonitor } from './monitoring';
 import { agentPod, PROGRAM_FILE, sentinelPod } from './pods';

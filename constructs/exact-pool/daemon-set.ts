@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import type { ClusterFacts } from '../../src/model/cluster';
+import { type ClusterFacts, inspectCluster } from '../../src/model/cluster';
 import { valueAt, withValueAt } from '../../src/model/collections';
 import { INTENT } from '../../src/model/keys';
 import type { PodSpec } from '../../src/model/kubernetes.generated';
@@ -9,7 +9,7 @@ import { type Constraints, constrain } from '../scheduling/merge';
 import { poolConstraints } from '../scheduling/pool-constraints';
 import { addManifest, amend } from '../support/manifest';
 import { harden, inspectWorkload, selectorAndTemplate, type WorkloadProps } from '../support/pod';
-import { checkProps, inspectCluster, onBehalfOf, refuse } from '../support/props';
+import { checkProps, onBehalfOf, refuse } from '../support/props';
 
 export interface PoolTarget {
   readonly cluster: ClusterFacts;

@@ -1,11 +1,13 @@
 import type { Construct } from 'constructs';
-import { type ClusterFacts, PLATFORMS, TOPOLOGIES } from '../../src/model/cluster';
 import { FleetError, messageOf } from '../../src/model/error';
 import { dnsLabel, type Syntax } from '../../src/model/names';
-import { describePath } from '../../src/model/object';
-import { collectProblems, inspectChoice, inspectSyntax, type Report } from '../../src/model/problem';
-import { quote } from '../../src/model/text';
-import { minorOf } from '../../src/model/version';
+import {
+  collectProblems,
+  describeProblem,
+  inspectSyntax,
+  inspectWholeNumber,
+  type Report,
+} from '../../src/model/problem';
 
 export function refuse(construct: Construct, message: string): never {
   throw new FleetError(`${construct.node.path}: ${message}`);
@@ -23,7 +25,7 @@ export function onBehalfOf<Result>(construct: Construct, build: () => Result): R
 
 /** Throws every problem that `inspect` reports, together. */
 export function checkProps(construct: Construct, inspect: (report: Report) => void): void {
-  const problems = collectProblems(inspect).map(({ path, message }) => `${describePath(path)} ${message}`);
+  const problems = collectProblems(inspect).map(describeProblem);
   if (problems.length > 0) refuse(construct, `${problems.join('; ')}.`);
 }
 
@@ -37,15 +39,5 @@ export function inspectIdentity(
 }
 
 export function inspectCount(count: number | undefined, min: number, prop: string, report: Report): void {
-  if (count !== undefined && !(Number.isInteger(count) && count >= min)) {
-    report([prop], `is ${quote(count)}, but must be a whole number of at least ${min}`);
-  }
-}
-
-export function inspectCluster(cluster: ClusterFacts | undefined, report: Report): void {
-  inspectChoice(cluster?.platform, PLATFORMS, ['cluster', 'platform'], report);
-  if (cluster?.topology !== undefined) inspectChoice(cluster.topology, TOPOLOGIES, ['cluster', 'topology'], report);
-  if (minorOf(cluster?.kubernetesVersion) === undefined) {
-    report(['cluster', 'kubernetesVersion'], `is ${quote(cluster?.kubernetesVersion)}, but must look like "1.31"`);
-  }
+  if (count !== undefined) inspectWholeNumber(count, min, [prop], report);
 }

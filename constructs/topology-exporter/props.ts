@@ -1,11 +1,10 @@
-import { type ClusterFacts, isAtLeast } from '../../src/model/cluster';
+import { type ClusterFacts, inspectCluster, isAtLeast } from '../../src/model/cluster';
 import { DURATION } from '../../src/model/duration';
 import type { ResourceRequirements, Toleration } from '../../src/model/kubernetes.generated';
 import type { FieldPath } from '../../src/model/object';
 import { inspectChoice, type Report } from '../../src/model/problem';
 import { quote } from '../../src/model/text';
 import type { NamespaceProps } from '../support/manifest';
-import { inspectCluster } from '../support/props';
 
 export const VERBOSITY = { Normal: 2, Debug: 4, Trace: 6, TraceAll: 8 } as const;
 

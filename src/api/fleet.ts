@@ -2,12 +2,13 @@ import { resolve } from 'node:path';
 import { groupFindings } from '../checks/group';
 import type { Finding } from '../checks/rule';
 import type { Fleet } from '../fleet/fleet';
-import { selectEnvironments, validateFleet } from '../fleet/validate';
+import { validateFleet } from '../fleet/validate';
 import type { KubeObject } from '../model/object';
-import { checkEnvironment } from '../pipeline/analyse';
+import { Analysis } from '../pipeline/analyse';
 import { Project } from '../pipeline/project';
 import { type SynthOptions, type SynthReport, synthProject } from '../pipeline/synth';
-import { renderEnvironment } from '../release/build';
+import { withDistLock } from '../release/lock';
+import { filesOf } from '../release/release';
 
 export interface ProjectOptions {
   /**
@@ -18,27 +19,40 @@ export interface ProjectOptions {
 }
 
 export interface Rendered {
-  /** Each environment's files, by their path in dist. */
+  /** Each chosen environment's files and the root's, by their path in dist. */
   readonly files: ReadonlyMap<string, { readonly objects: readonly KubeObject[]; readonly text: string }>;
   readonly findings: readonly Finding[];
 }
 
 function projectOf(fleet: Fleet, { root = '.' }: ProjectOptions): Project {
-  return new Project(resolve(root), validateFleet(fleet));
+  return new Project({ root: resolve(root) }, validateFleet(fleet));
 }
 
 /** Renders and checks environments in memory, for tests. A component that throws, throws here. */
 export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions, 'environments'> = {}): Rendered {
   const project = projectOf(fleet, options);
-  const rendered = selectEnvironments(fleet, options.environments ?? []).map((each) => renderEnvironment(each, fleet));
-  const files = rendered.flatMap((each) => [...each.components.values(), project.applications.fileFor(each)]);
+  const selected = new Set(project.select(options.environments));
+  const clusters = project
+    .clustersOf([...selected])
+    .map((names) => ({ names, releases: names.map((name) => project.render(name)) }));
+  const findings = clusters.flatMap(({ names, releases }) =>
+    new Analysis({ ...project.settingsOf(names), releases }).findings(),
+  );
+  const chosen = clusters.flatMap(({ releases }) => releases).filter(({ environment }) => selected.has(environment));
+  const files = [...chosen.flatMap(filesOf), ...project.applications.sharedFiles()];
   return {
     files: new Map(files.map(({ path, objects, text }) => [path, { objects, text }])),
-    findings: groupFindings(rendered.flatMap((each) => checkEnvironment(project, each).findings)),
+    findings: groupFindings(
+      project.waive(
+        findings,
+        clusters.flatMap(({ names }) => names),
+      ),
+    ),
   };
 }
 
 /** What the `synth` command does, on this thread, and without the type check. */
 export async function synth(fleet: Fleet, options: ProjectOptions & SynthOptions = {}): Promise<SynthReport> {
-  return synthProject(projectOf(fleet, options), options);
+  const project = projectOf(fleet, options);
+  return withDistLock(project.source.root, options, (lock) => synthProject(project, options, { lock }));
 }

@@ -1,17 +1,18 @@
 import { groupFindings } from '../checks/group';
 import type { Finding, Rule, Waiver } from '../checks/rule';
-import { runRules } from '../checks/run';
-import { ValidatedObjects } from '../checks/validated-objects';
+import { applyWaivers } from '../checks/waivers';
+import { validateCheckOptions } from '../fleet/validate';
 import type { ClusterFacts } from '../model/cluster';
 import { isRecord } from '../model/collections';
 import { FleetError } from '../model/error';
 import { itemsOf, type KubeObject } from '../model/object';
+import { type ObjectFile, withoutText } from '../model/object-file';
 import { quote } from '../model/text';
-import { sideOf } from '../pipeline/plan-files';
+import { Analysis } from '../pipeline/analyse';
+import { planLoose } from '../pipeline/plan-files';
 import { type PlacementResult, resultOf } from '../placement/report';
 import type { Plan } from '../plan/change';
-import { compareSides } from '../plan/compare';
-import { mergeChanges } from '../plan/merge';
+import { looseRelease } from '../release/release';
 
 export interface CheckOptions {
   readonly cluster?: ClusterFacts;
@@ -32,19 +33,23 @@ function flatten(objects: readonly unknown[]): KubeObject[] {
   });
 }
 
+const fileOf = (objects: readonly unknown[]): ObjectFile => withoutText(flatten(objects));
+
 /** Runs every rule on one cluster's objects. Nodes, MachineConfigPools and the like among them serve as evidence. */
-export function check(objects: readonly object[], { cluster, rules, waivers }: CheckOptions = {}): Finding[] {
-  return groupFindings(runRules(new ValidatedObjects({ objects: flatten(objects), cluster }), { rules, waivers }));
+export function check(objects: readonly object[], options: CheckOptions = {}): Finding[] {
+  validateCheckOptions(options);
+  const { cluster, rules = [], waivers = [] } = options;
+  const analysis = new Analysis({ releases: [looseRelease([fileOf(objects)])], facts: cluster, rulesOf: () => rules });
+  return groupFindings(applyWaivers(analysis.findings(), waivers));
 }
 
 /** Where each workload's pods can land among the Nodes in `objects`, and whether it can roll. */
 export function place(objects: readonly object[]): PlacementResult {
-  const { placement, malformed } = new ValidatedObjects({ objects: flatten(objects) });
+  const { placement, malformed } = new Analysis({ releases: [looseRelease([fileOf(objects)])] });
   return resultOf(placement, malformed);
 }
 
 /** What applying `after` over `before` does to one cluster. `inventory` gives its nodes. */
 export function plan(before: readonly object[], after: readonly object[], inventory: readonly object[] = []): Plan {
-  const side = (objects: readonly object[]) => sideOf(new Map([['', flatten(objects)]]), flatten(inventory));
-  return mergeChanges([{ changes: compareSides(side(before), side(after)) }]);
+  return planLoose([fileOf(before)], [fileOf(after)], [fileOf(inventory)]);
 }

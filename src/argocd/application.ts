@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { contentHash } from '../model/hash';
 import { COMPARE_OPTIONS } from '../model/keys';
-import type { KubeObject } from '../model/object';
+import { type KubeObject, nameOf, specOf } from '../model/object';
 import { type ArgoCd, isVersionAtLeast } from './settings';
 
 export const ARGO_CD_API = 'argoproj.io/v1alpha1';
@@ -74,5 +74,24 @@ export function application(argoCd: ArgoCd, props: ApplicationProps): KubeObject
         ...(syncOptions.length > 0 && { syncOptions }),
       },
     },
+  };
+}
+
+interface ApplicationSpec {
+  readonly syncPolicy: { readonly automated?: { readonly prune?: boolean }; readonly syncOptions?: readonly string[] };
+}
+
+/** How the Application of a component syncs, among an environment's Argo CD objects. A sync by hand may prune. */
+export function syncSettingsOf(
+  objects: readonly KubeObject[],
+  environment: string,
+  component: string,
+): { prunes: boolean; serverSideApply: boolean } {
+  const name = argoName(environment, component);
+  const own = objects.find((object) => object.kind === 'Application' && nameOf(object) === name);
+  const { automated, syncOptions = [] } = (own && specOf<ApplicationSpec>(own).syncPolicy) ?? {};
+  return {
+    prunes: !automated || automated.prune === true,
+    serverSideApply: syncOptions.includes('ServerSideApply=true'),
   };
 }

@@ -1,20 +1,32 @@
 import { posix } from 'node:path';
-import type { Fleet } from '../fleet/fleet';
+import type { Environment, Fleet } from '../fleet/fleet';
 import { sortedUnique } from '../model/collections';
 import { FleetError } from '../model/error';
 import type { KubeObject } from '../model/object';
+import { objectsIn } from '../model/object-file';
 import { builtInKindOf } from '../model/scope';
-import type { RenderedEnvironment } from '../release/build';
+import type { RenderedComponents } from '../release/build';
 import { APPS_DIRECTORY, applicationsPath, ROOT_FILE, SHARDS_FILE, shardCountOf } from '../release/layout';
 import { manifestsOf } from '../release/manifest';
-import { type OutputFile, outputFile } from '../release/rendered-file';
+import type { StoredRelease } from '../release/read';
+import { componentFilesOf } from '../release/release';
+import { RenderedFile } from '../release/rendered-file';
 import { hasClientSideObjects } from '../release/server-side';
 import { application, argoName } from './application';
 import { appProject, type Grant, grantsFor, namespacesIn } from './project';
+import { retiredGrants } from './retired';
 import { holderApplication, rootObjects } from './root';
 import { type ArgoCd, argoCdOf } from './settings';
 
-const fileOf = (path: string, objects: readonly KubeObject[]): OutputFile => outputFile(path, manifestsOf(objects));
+/** An environment, whole: its components and the Argo CD objects that deliver them. */
+export interface RenderedRelease extends RenderedComponents {
+  readonly applications: RenderedFile;
+  /** The grants that its project keeps only for pruning. */
+  readonly retired: readonly Grant[];
+}
+
+const fileOf = (path: string, objects: readonly KubeObject[]): RenderedFile =>
+  new RenderedFile(path, manifestsOf(objects));
 
 /** The prefix keeps an environment called `default` from replacing Argo CD's own project. */
 const projectName = (environment: string): string => argoName(`fleet-${environment}`);
@@ -27,45 +39,53 @@ export class Applications {
   constructor(private readonly fleet: Fleet) {
     this.argoCd = argoCdOf(fleet.repoUrl, fleet.argocd);
     this.shardCount = shardCountOf(fleet);
+    this.checkNames();
   }
 
   pathOf(environment: string): string {
     return applicationsPath(environment, this.shardCount);
   }
 
-  /** The environment's project, then an Application for each component. */
-  fileFor(
-    { environment, components, objects, scopes }: RenderedEnvironment,
-    retired: readonly Grant[] = [],
-  ): OutputFile {
-    const { server } = environment.cluster;
-    const project = projectName(environment.name);
-    const grants = grantsFor(objects, scopes);
-    const applications = Array.from(components, ([component, file]) => {
-      const placed = file.objects.filter((object) => scopes.isNamespaced(object) !== false);
+  /** Adds the environment's project, and an Application for each component. `stored` is the release before this one. */
+  complete(
+    rendered: RenderedComponents,
+    { cluster: { server } }: Environment,
+    stored?: StoredRelease,
+  ): RenderedRelease {
+    const { environment, components, scopes, syncPolicies } = rendered;
+    const project = projectName(environment);
+    const grants = grantsFor(objectsIn(componentFilesOf(rendered)), scopes);
+    const retired = stored ? retiredGrants(rendered, grants, stored) : [];
+    const applications = Array.from(components, ([component, files]) => {
+      const objects = objectsIn(files);
+      const placed = objects.filter((object) => scopes.isNamespaced(object) !== false);
       // An object that names no namespace goes to the Application's.
       const own = placed.some(({ metadata }) => !metadata?.namespace) ? 'default' : placed[0]?.metadata?.namespace;
-      return application(this.argoCd, {
-        name: argoName(environment.name, component),
-        project,
-        directory: posix.dirname(file.path),
-        server,
-        namespace: own ?? namespacesIn([...grants, ...retired])[0],
-        isEmpty: file.objects.length === 0,
-        awaitsCrds: file.objects.some((object) => !builtInKindOf(object)),
-        hasClientSideObjects: hasClientSideObjects(file.objects),
-      });
+      return application(
+        { ...this.argoCd, syncPolicy: syncPolicies.get(component) ?? {} },
+        {
+          name: argoName(environment, component),
+          project,
+          directory: `${environment}/${component}`,
+          server,
+          namespace: own ?? namespacesIn([...grants, ...retired])[0],
+          isEmpty: objects.length === 0,
+          awaitsCrds: objects.some((object) => !builtInKindOf(object)),
+          hasClientSideObjects: hasClientSideObjects(objects),
+        },
+      );
     });
-    return fileOf(this.pathOf(environment.name), [
-      appProject(this.argoCd, { name: project, server, grants, retired }),
-      ...applications,
-    ]);
+    const all = [appProject(this.argoCd, { name: project, server, grants, retired }), ...applications];
+    return { ...rendered, applications: fileOf(this.pathOf(environment), all), retired };
+  }
+
+  rootFile(): RenderedFile {
+    return fileOf(ROOT_FILE, rootObjects(this.argoCd, APPS_DIRECTORY));
   }
 
   /** The files that belong to no environment. */
-  sharedFiles(): OutputFile[] {
-    this.checkNames();
-    const root = fileOf(ROOT_FILE, rootObjects(this.argoCd, APPS_DIRECTORY));
+  sharedFiles(): RenderedFile[] {
+    const root = this.rootFile();
     if (this.shardCount === 0) return [root];
     const directories = sortedUnique(this.fleet.environments.map(({ name }) => posix.dirname(this.pathOf(name))));
     const shards = directories.map((directory) =>
@@ -75,7 +95,7 @@ export class Applications {
   }
 
   /** All of them live in one namespace. */
-  checkNames(): void {
+  private checkNames(): void {
     const root = 'argocd.rootName';
     const owners = new Map([
       [`AppProject ${this.argoCd.rootName}`, root],

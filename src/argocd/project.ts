@@ -10,7 +10,7 @@ import type { ArgoCd } from './settings';
 export type Grant = string;
 
 /** Lists the grants that are kept only so that Argo CD can prune what needed them. */
-const RETIRED = 'cdk8s-fleet/retired';
+export const RETIRED = 'cdk8s-fleet/retired';
 
 interface GroupKind {
   readonly group: string;

@@ -1,30 +1,42 @@
-import { ManifestFile } from '../files/manifest-file';
+import { UsageError } from '../model/error';
+import { objectsIn } from '../model/object-file';
 import { Scopes } from '../model/scope';
-import type { RenderedEnvironment } from '../release/build';
-import { documentsOf } from '../yaml/split';
-import { type Grant, grantsFor, grantsOfProject } from './project';
+import type { RenderedComponents } from '../release/build';
+import type { StoredRelease } from '../release/read';
+import { componentFilesOf } from '../release/release';
+import { type Grant, grantsFor, grantsOfProject, RETIRED } from './project';
+
+/** What the objects need that have just left a remaining component. Undefined if dist can no longer tell. */
+function grantsOfDeparted(current: RenderedComponents, stored: StoredRelease): Grant[] | undefined {
+  try {
+    const { components, applications } = stored.read(current);
+    const listed = applications?.objects.filter(({ kind }) => kind === 'Application') ?? [];
+    if (components.size < listed.length) return undefined;
+    const earlier = objectsIn([...current.components.keys()].flatMap((name) => components.get(name) ?? []));
+    const objects = objectsIn(componentFilesOf(current));
+    const scopes = new Scopes([...earlier, ...objects]);
+    const remaining = new Set(objects.map((object) => scopes.identityOf(object)));
+    return grantsFor(
+      earlier.filter((object) => !remaining.has(scopes.identityOf(object))),
+      scopes,
+    );
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
 
 /**
  * Argo CD cannot prune an object whose kind or namespace its project no longer allows. So a project
  * keeps each grant that a remaining component has just stopped needing, and those that it kept before.
  */
-export function retiredGrants(
-  { environment, components, objects, scopes }: RenderedEnvironment,
-  earlierApplications: string | undefined,
-  earlierTextOf: (path: string) => string | undefined,
-): Grant[] {
-  const [project] = new ManifestFile('', documentsOf(earlierApplications ?? '')[0]?.text ?? '').objects;
+export function retiredGrants(current: RenderedComponents, needed: readonly Grant[], stored: StoredRelease): Grant[] {
+  if (stored.hasComponentsOf(current) && !stored.applications?.read().includes(RETIRED)) return [];
+  const { project } = stored;
   if (!project) return [];
-  const needed = new Set(grantsFor(objects, scopes));
   const { all, retired } = grantsOfProject(project);
-  const dropped = all.filter((grant) => !needed.has(grant));
+  const dropped = all.filter((grant) => !needed.includes(grant));
   if (dropped.every((grant) => retired.includes(grant))) return dropped;
-  const earlier = [...components.values()].flatMap(
-    ({ path }) => new ManifestFile(path, earlierTextOf(path) ?? '').objects,
-  );
-  const allScopes = new Scopes([...earlier, ...objects], environment.clusterScopedKinds);
-  const remaining = new Set(objects.map((object) => allScopes.identityOf(object)));
-  const gone = earlier.filter((object) => !remaining.has(allScopes.identityOf(object)));
-  const toPrune = new Set([...retired, ...grantsFor(gone, allScopes)]);
+  const toPrune = new Set([...retired, ...(grantsOfDeparted(current, stored) ?? dropped)]);
   return dropped.filter((grant) => toPrune.has(grant));
 }

@@ -71,3 +71,9 @@ export function isVersionAtLeast(version: string, floor: string): boolean {
   };
   return rankOf(version) >= rankOf(floor);
 }
+
+/** Field by field, the last level that sets one wins. */
+export function syncPolicyOf(...levels: (Pick<ArgoCdSettings, 'syncPolicy'> | undefined)[]): SyncPolicy {
+  const fields = levels.flatMap((level) => Object.entries(level?.syncPolicy ?? {}));
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}

@@ -1,7 +1,7 @@
 import { controlPlaneNodesOf } from '../model/cluster';
 import { CONTROL_PLANE_ROLE, HOSTNAME, MASTER_ROLE } from '../model/keys';
 import type { PodSet } from '../placement/pod-set';
-import type { RuleContext } from './rule';
+import type { ClusterContext } from './rule';
 
 const ROLES = [MASTER_ROLE, CONTROL_PLANE_ROLE];
 
@@ -20,7 +20,7 @@ function isConfinedToControlPlane({ pod }: PodSet): boolean {
 export function controlPlaneLimits({
   cluster,
   placement,
-}: RuleContext): { own: PodSet; nodes: number; seesOldPods: boolean }[] {
+}: ClusterContext): { own: PodSet; nodes: number; seesOldPods: boolean }[] {
   // Plain Kubernetes has no usual size of control plane to assume.
   const isSized =
     cluster && (cluster.platform !== 'kubernetes' || cluster.topology || cluster.controlPlaneNodes !== undefined);

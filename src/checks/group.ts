@@ -1,10 +1,11 @@
 import { compareText, groupBy, sortedUnique } from '../model/collections';
-import type { Finding } from './rule';
+import { type Finding, RENDER_ERROR } from './rule';
 
 const SEVERITY_ORDER = ['error', 'warning', 'unknown'];
 
-export function findingKey({ rule, severity, object, message }: Finding): string {
-  return `${rule}\n${severity}\n${object}\n${message}`;
+/** Equal for the same finding in two environments. One that names no object is told apart by its place. */
+export function findingKey({ rule, severity, object, file, line, message }: Finding): string {
+  return `${rule}\n${severity}\n${object ?? (rule === RENDER_ERROR ? `${file}:${line}` : file)}\n${message}`;
 }
 
 /** Merges what repeats across environments, and puts errors first. */

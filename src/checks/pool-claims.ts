@@ -5,7 +5,7 @@ import { annotationOf, type FieldPath, isKind, type KubeObject, nameOf, readLabe
 import { selectorMatches } from '../placement/match';
 import { isMachineConfigPool } from '../placement/pools';
 import type { NodeConstraints } from '../placement/reach';
-import type { RuleContext } from './rule';
+import type { ClusterContext } from './rule';
 
 /** A DaemonSet that is meant for all the nodes of some pools, and no others. */
 export interface PoolClaim {
@@ -23,7 +23,7 @@ interface NodeGroup {
 }
 
 /** The NUMA Resources Operator copies only a pool's `matchLabels` into its DaemonSet. */
-function* nodeGroupClaims(object: KubeObject, { objects, evidence, placement }: RuleContext): Iterable<PoolClaim> {
+function* nodeGroupClaims(object: KubeObject, { objects, evidence, placement }: ClusterContext): Iterable<PoolClaim> {
   const poolObjects = [...objects, ...evidence].filter(isMachineConfigPool);
   for (const [index, group] of (specOf<{ nodeGroups: NodeGroup[] }>(object).nodeGroups ?? []).entries()) {
     const selected = poolObjects.filter(({ metadata }) =>
@@ -46,7 +46,7 @@ function* nodeGroupClaims(object: KubeObject, { objects, evidence, placement }: 
   }
 }
 
-export function poolClaimsOf(context: RuleContext): PoolClaim[] {
+export function poolClaimsOf(context: ClusterContext): PoolClaim[] {
   const daemonSets = context.workloads.flatMap((workload): PoolClaim[] => {
     const pools = workload.kind === 'DaemonSet' && annotationOf(workload.object, INTENT.pool);
     return pools

@@ -1,13 +1,15 @@
 import type { ClusterFacts } from '../model/cluster';
 import type { FieldPath, KubeObject } from '../model/object';
+import type { ObjectFile } from '../model/object-file';
 import type { Scopes } from '../model/scope';
 import type { Workload } from '../model/workload';
 import type { Placement } from '../placement/placement';
+import type { PlacementView } from '../placement/view';
 
 /** `unknown` means that evidence is missing. It does not fail a run, and it is not a pass. */
 export type Severity = 'error' | 'warning' | 'unknown';
 
-/** Everything that is known about one cluster. */
+/** What a user's rule is given: one environment's objects, and where they land on its cluster. */
 export interface RuleContext {
   /** What is being checked. Objects too malformed to reason about are left out, except for `invalid-object`. */
   readonly objects: readonly KubeObject[];
@@ -16,12 +18,18 @@ export interface RuleContext {
   /** Present when a fleet declares the cluster. */
   readonly cluster: ClusterFacts | undefined;
   readonly workloads: readonly Workload[];
-  readonly placement: Placement;
+  readonly placement: PlacementView;
   readonly scopes: Scopes;
   /** Whether cdk8s-fleet rendered the object. */
   readonly isRendered: (object: KubeObject) => boolean;
   /** The file that holds the object, if it is known. */
   readonly fileOf: (object: KubeObject) => string | undefined;
+}
+
+/** What a built-in rule is given: everything on one server. */
+export interface ClusterContext extends RuleContext {
+  readonly placement: Placement;
+  readonly originOf: (object: KubeObject) => Origin | undefined;
 }
 
 export interface Violation {
@@ -36,11 +44,13 @@ export interface Violation {
   readonly remedy?: string;
 }
 
-export interface Rule {
+export interface Rule<Context = RuleContext> {
   readonly id: string;
   readonly remedy: string;
-  check(context: RuleContext): Iterable<Violation>;
+  check(context: Context): Iterable<Violation>;
 }
+
+export type BuiltInRule = Rule<ClusterContext>;
 
 export interface Finding {
   readonly rule: string;
@@ -52,22 +62,34 @@ export interface Finding {
   readonly node?: string;
   readonly file?: string;
   readonly line?: number;
-  /** The environments in which the same was found. File, line and node are those of the first. */
+  readonly component?: string;
+  /** The environments in which the same was found. File, line, node and component are those of the first. */
   readonly environments?: readonly string[];
 }
 
 export interface Waiver {
   readonly rule: string;
-  /** As a finding names it. `*` matches within one part, as in `Deployment/shop/*`. */
-  readonly object: string;
+  /**
+   * As a finding names it, or its file if it names no object. `*` matches within one part, as in `Deployment/shop/*`.
+   * @default - every finding of the rule
+   */
+  readonly object?: string;
   readonly reason: string;
 }
 
-/** Where objects came from. */
-export interface Origins {
-  fileOf(object: KubeObject): string | undefined;
-  lineOf(object: KubeObject, field: FieldPath): number | undefined;
-  isRendered(object: KubeObject): boolean;
+/** Where an object came from. */
+export interface Origin {
+  readonly file: ObjectFile;
+  readonly environment?: string;
+  readonly component?: string;
+}
+
+/** With one of these, objects are missing from the run. So neither can be waived. */
+export const RENDER_ERROR = 'render-error';
+export const UNREADABLE = 'unreadable';
+
+export function leavesObjectsOut({ rule }: Finding): boolean {
+  return rule === RENDER_ERROR || rule === UNREADABLE;
 }
 
 export function hasErrors(findings: readonly Finding[]): boolean {

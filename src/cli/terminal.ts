@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { LaneOptions } from '../pipeline/threads';
+import type { ThreadOptions } from '../pipeline/threads';
 
 export const EXIT = { fine: 0, errors: 1, usage: 2 } as const;
 
@@ -26,12 +26,12 @@ export function print(text: string): void {
 /** Runs `work`, with a line of progress on a terminal once it takes long enough to need one. */
 export async function withProgress<Result>(
   threads: number | undefined,
-  work: (options: LaneOptions) => Promise<Result>,
+  work: (options: ThreadOptions) => Promise<Result>,
 ): Promise<Result> {
   const { stderr } = process;
   const show = (text: string): unknown => stderr.write(`\r\u001b[K${text}`);
   const onProgress = (done: number, total: number): void => {
-    if (performance.now() > 500) show(`Rendering ${done} of ${total} environments`);
+    if (performance.now() > 500) show(`Rendering ${done} of ${total} clusters`);
   };
   try {
     return await work({ threads, onProgress: stderr.isTTY ? onProgress : undefined });

@@ -1,15 +1,13 @@
-import { resolve } from 'node:path';
-import type { Finding, Origins } from '../checks/rule';
+import { type Finding, UNREADABLE } from '../checks/rule';
 import { isRecord } from '../model/collections';
 import { UsageError } from '../model/error';
 import { describe, type FieldPath, groupOf, itemsOf, type KubeObject } from '../model/object';
+import type { ObjectFile } from '../model/object-file';
 import { BUILT_IN_KINDS } from '../model/scope';
 import { isGenerated } from '../release/layout';
 import { lineOf } from '../yaml/locate';
-import { readYaml } from '../yaml/read';
+import { readYaml, type YamlError } from '../yaml/read';
 import type { Piece } from '../yaml/split';
-
-export const UNREADABLE = 'unreadable';
 
 const KIND_NAMES = new Set(BUILT_IN_KINDS.map(({ kind }) => kind));
 
@@ -32,22 +30,24 @@ function isManifest(value: unknown): value is KubeObject {
 }
 
 /** The Kubernetes objects of one file, and where in it each is. */
-export class ManifestFile {
+export class ManifestFile implements ObjectFile {
   readonly objects: KubeObject[] = [];
   /** What was wrong with the text itself. */
   readonly findings: Finding[] = [];
   readonly isGenerated: boolean;
   private readonly places = new Map<KubeObject, { piece: Piece; path: FieldPath }>();
 
+  /** `known` has documents that need no parsing, by their text. */
   constructor(
     readonly name: string,
-    text: string,
+    readonly text: string,
+    known?: ReadonlyMap<string, unknown>,
   ) {
     this.isGenerated = isGenerated(text);
     const hint = (): string => (/\{\{/.test(text) ? ' (it looks like a template)' : '');
-    for (const { value, piece, path, repeatedKeyLine } of readYaml(text, (error) =>
-      this.findings.push(unreadable(name, error.message + hint(), error.line)),
-    )) {
+    const onError = (error: YamlError): unknown =>
+      this.findings.push(unreadable(name, error.message + hint(), error.line));
+    for (const { value, piece, path, repeatedKeyLine } of readYaml(text, onError, known)) {
       this.add(value, piece, path);
       if (repeatedKeyLine === undefined || !isManifest(value)) continue;
       this.findings.push({
@@ -60,11 +60,6 @@ export class ManifestFile {
         remedy: 'Remove one of them. If these are two objects, put --- between them.',
       });
     }
-  }
-
-  /** With forward slashes. */
-  get absoluteName(): string {
-    return resolve(this.name).replaceAll('\\', '/');
   }
 
   lineOf(object: KubeObject, field: FieldPath = []): number | undefined {
@@ -90,18 +85,4 @@ export class ManifestFile {
       this.places.set(value, { piece, path });
     }
   }
-}
-
-/** `first` is asked before the files. */
-export function originsOfFiles(files: readonly ManifestFile[], first?: Origins): Origins {
-  let index: Map<KubeObject, ManifestFile> | undefined;
-  const fileOf = (object: KubeObject): ManifestFile | undefined => {
-    index ??= new Map(files.flatMap((file) => file.objects.map((each) => [each, file] as const)));
-    return index.get(object);
-  };
-  return {
-    fileOf: (object) => first?.fileOf(object) ?? fileOf(object)?.name,
-    lineOf: (object, field) => first?.lineOf(object, field) ?? fileOf(object)?.lineOf(object, field),
-    isRendered: (object) => first?.isRendered(object) || (fileOf(object)?.isGenerated ?? false),
-  };
 }

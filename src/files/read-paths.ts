@@ -1,10 +1,10 @@
 import { realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import type { Finding } from '../checks/rule';
+import { type Finding, UNREADABLE } from '../checks/rule';
 import { uniqueBy } from '../model/collections';
 import { UsageError } from '../model/error';
-import { ManifestFile, UNREADABLE, unreadable } from './manifest-file';
+import { ManifestFile, unreadable } from './manifest-file';
 import { readStandardInput, readText, STANDARD_INPUT } from './text-file';
 
 export interface Input {

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Waiver } from '../checks/rule';
 import { WAIVERS } from '../checks/waivers';
-import { describeIssue } from '../fleet/validate';
+import { describeIssue } from '../fleet/schema';
 import { messageOf, UsageError } from '../model/error';
 import { readYaml } from '../yaml/read';
 import { readText } from './text-file';

@@ -1,15 +1,34 @@
 import type { Chart } from 'cdk8s';
 import type { ArgoCdSettings } from '../argocd/settings';
 import type { Rule, Waiver } from '../checks/rule';
+import type { ScopedWaiver } from '../checks/waivers';
 import type { Cluster } from '../model/cluster';
 
-/** Adds constructs to the chart. It becomes one folder in dist, and one Argo CD Application. */
-export type Component = (chart: Chart, cluster: Cluster) => void;
+/** What a component learns about the environment that it is rendered for. */
+export interface EnvironmentFacts {
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+/**
+ * Adds constructs to the chart. The third argument is the environment. It is typed as a rest
+ * parameter so that one component can call another without it.
+ */
+export type Component = (chart: Chart, cluster: Cluster, ...environment: EnvironmentFacts[]) => void;
+
+/** One folder in dist, and one Argo CD Application. A plain function is short for `{ source }`. */
+export interface ComponentDefinition {
+  readonly source: Component;
+  /** Each field of `syncPolicy` that is set here replaces the fleet's. */
+  readonly argocd?: Pick<ArgoCdSettings, 'syncPolicy'>;
+  /** For findings about this component's objects and files. */
+  readonly waivers?: readonly Waiver[];
+}
 
 export interface Environment {
   readonly name: string;
   readonly cluster: Cluster;
-  readonly components: Readonly<Record<string, Component>>;
+  readonly components: Readonly<Record<string, Component | ComponentDefinition>>;
   /** A file from `cdk8s-fleet inventory`, by its path from the project's root. It tests the output, and never changes it. */
   readonly inventory?: string;
   /**
@@ -30,9 +49,33 @@ export interface Fleet {
   readonly argocd?: ArgoCdSettings;
   /** Run in every environment. */
   readonly rules?: readonly Rule[];
+  /** Hold in every environment. */
+  readonly waivers?: readonly Waiver[];
 }
 
 /** Gives the default export of `environments/index.ts` its type. */
 export function defineFleet(fleet: Fleet): Fleet {
   return fleet;
+}
+
+/** An environment's components as data, in the order in which it lists them. */
+export function componentsOf({ components }: Environment): (ComponentDefinition & { readonly name: string })[] {
+  return Object.entries(components).map(([name, each]) => ({
+    ...(typeof each === 'function' ? { source: each } : each),
+    name,
+  }));
+}
+
+export function waiversOf({ waivers = [], environments }: Fleet): ScopedWaiver[] {
+  return [
+    ...waivers,
+    ...environments.flatMap((each) => {
+      const scoped = (own: readonly Waiver[] = [], component?: string): ScopedWaiver[] =>
+        own.map((waiver) => ({ ...waiver, environment: each.name, component }));
+      return [
+        ...scoped(each.waivers),
+        ...componentsOf(each).flatMap((component) => scoped(component.waivers, component.name)),
+      ];
+    }),
+  ];
 }

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
+import { gitText } from '../files/git';
 import { packagePath, templatePath } from '../files/package-paths';
 import { readText } from '../files/text-file';
 import { isRecord } from '../model/collections';
 import { messageOf, UsageError } from '../model/error';
-import { gitText } from '../release/git';
 import { DIST } from '../release/layout';
 import { ENTRY } from './evaluate';
 

@@ -1,21 +1,14 @@
-import picomatch from 'picomatch';
 import * as v from 'valibot';
 import { isVersionAtLeast, OLDEST_VERSION } from '../argocd/settings';
 import { WAIVERS } from '../checks/waivers';
-import { PLATFORMS, TOPOLOGIES } from '../model/cluster';
-import { groupBy, valueAt } from '../model/collections';
-import { FleetError, UsageError } from '../model/error';
+import { type ClusterFacts, inspectCluster } from '../model/cluster';
+import { groupBy, isRecord, valueAt } from '../model/collections';
 import { dnsLabel } from '../model/names';
-import { describePath } from '../model/object';
-import { listSome, quote } from '../model/text';
-import { minorOf } from '../model/version';
+import { collectProblems, describeProblem } from '../model/problem';
+import { quote } from '../model/text';
 import type { Environment, Fleet } from './fleet';
+import { describeIssue, refuseProblems, text } from './schema';
 
-const text = (accepts: (value: string) => boolean, expected: string) =>
-  v.custom<string>(
-    (value) => typeof value === 'string' && accepts(value),
-    ({ input }) => `is ${quote(input)}, but must be ${expected}`,
-  );
 const url = (pattern: RegExp, expected: string) =>
   v.pipe(
     // The message leaves the value out, since it holds a secret.
@@ -32,32 +25,25 @@ const count = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
 const rules = v.optional(
   v.array(v.looseObject({ id: v.pipe(v.string(), v.nonEmpty()), remedy: v.string(), check: v.function() })),
 );
-const componentNames = v.pipe(
-  v.unknown(),
-  v.transform((components) => Object.keys(components ?? {})),
-  v.array(name),
-);
+const waivers = v.optional(WAIVERS);
+const syncPolicy = v.optional(v.strictObject({ automated: flag, prune: flag, selfHeal: flag, serverSideApply: flag }));
+
+const FUNCTION = v.function('must be a function of (chart, cluster), or { source }');
+const DEFINITION = v.strictObject({ source: FUNCTION, argocd: v.optional(v.strictObject({ syncPolicy })), waivers });
+const COMPONENT = v.lazy((input) => (isRecord(input) ? DEFINITION : FUNCTION));
 
 const ENVIRONMENT = v.strictObject({
   name,
-  // A team may add facts of its own for its components.
-  cluster: v.looseObject({
-    platform: v.picklist(PLATFORMS),
-    kubernetesVersion: text((value) => minorOf(value) !== undefined, 'a Kubernetes version in quotes, such as "1.31"'),
-    server: url(/^https?:\/\/[^\s*]+$/, 'the URL of the API server'),
-    topology: v.optional(v.picklist(TOPOLOGIES)),
-    infrastructureTopology: v.optional(v.picklist(['HighlyAvailable', 'SingleReplica'])),
-    controlPlaneNodes: count,
-    pools: v.optional(v.array(v.looseObject({ name: v.string() }))),
-  }),
-  components: v.record(v.string(), v.function('must be a function of (chart, cluster)')),
+  // `inspectCluster` sees to the facts, and a team may add its own for its components.
+  cluster: v.looseObject({ server: url(/^https?:\/\/[^\s*]+$/, 'the URL of the API server') }),
+  components: v.record(v.string(), COMPONENT),
   inventory: v.optional(v.string()),
   namespace: v.optional(name),
   clusterScopedKinds: v.optional(
     v.array(text((value) => /^[a-z0-9.-]+\/[A-Z]\w*$/.test(value), 'of the form "example.com/Kind"')),
   ),
   rules,
-  waivers: v.optional(WAIVERS),
+  waivers,
 });
 
 const FLEET = v.strictObject({
@@ -77,58 +63,43 @@ const FLEET = v.strictObject({
         text((value) => !/^$|^\/|\\|(?:^|\/)\.\.(?:\/|$)/.test(value), 'a relative path within the repository'),
       ),
       rootName: v.optional(name),
-      syncPolicy: v.optional(v.strictObject({ automated: flag, prune: flag, selfHeal: flag, serverSideApply: flag })),
+      syncPolicy,
       shards: count,
     }),
   ),
   rules,
+  waivers,
 });
 
-/** One line for each issue, in our words. */
-export function describeIssue(issue: v.BaseIssue<unknown>, skippedSteps = 0): string {
-  const path = describePath((issue.path ?? []).slice(skippedSteps).map(({ key }) => key as string | number));
-  if (issue.expected === 'never') return `${path} is not a known setting`;
-  if (issue.input === undefined && issue.type.endsWith('object')) return `${path} is required`;
-  return `${path} ${issue.message.startsWith('Invalid') ? `is ${issue.received}, but must be ${issue.expected ?? 'a whole number'}` : issue.message}`;
+function problemsOf({ cluster, components }: Environment): string[] {
+  const misnamed = Object.keys(components).filter((each) => !dnsLabel.accepts(each));
+  return [
+    ...collectProblems((report) => inspectCluster(cluster, report)).map(describeProblem),
+    ...misnamed.map((each) => `a component's name is ${quote(each)}, but must be ${dnsLabel.expected}`),
+  ];
 }
 
 export function validateFleet(candidate: unknown): Fleet {
-  const problems = (v.safeParse(FLEET, candidate).issues ?? []).map((issue) => {
+  const heading = 'The fleet is invalid.';
+  const misshapen = (v.safeParse(FLEET, candidate).issues ?? []).map((issue) => {
     const [list, index] = (issue.path ?? []).map(({ key }) => key as string);
     const environment = list === 'environments' && index !== undefined && valueAt(candidate, [list, index, 'name']);
     return environment ? `Environment ${quote(environment)}: ${describeIssue(issue, 2)}` : describeIssue(issue);
   });
+  refuseProblems(heading, misshapen);
   const fleet = candidate as Fleet;
-  if (problems.length === 0) {
-    for (const [environment, [{ components }, twin]] of groupBy(fleet.environments, (each) => each.name)) {
-      if (twin) problems.push(`Two environments are called ${quote(environment)}: rename one`);
-      for (const issue of v.safeParse(componentNames, components).issues ?? []) {
-        problems.push(`Environment ${quote(environment)}: a component's name ${issue.message}`);
-      }
-    }
-  }
-  if (problems.length === 0) return fleet;
-  const shown = problems.length > 20 ? [...problems.slice(0, 20), `and ${problems.length - 20} more`] : problems;
-  throw new FleetError(`The fleet is invalid.\n${shown.map((problem) => `  ${problem}.`).join('\n')}`);
+  const problems = [...groupBy(fleet.environments, (each) => each.name)].flatMap(([each, [environment, twin]]) => [
+    ...(twin ? [`Two environments are called ${quote(each)}: rename one`] : []),
+    ...problemsOf(environment).map((problem) => `Environment ${quote(each)}: ${problem}`),
+  ]);
+  refuseProblems(heading, problems);
+  return fleet;
 }
 
-/** The names that match any of the globs, or all of them when there is none. */
-export function selectNames(names: readonly string[], globs: readonly string[]): string[] {
-  const matchers = globs.map((glob) => {
-    const matches = glob === '' ? () => false : picomatch(glob);
-    if (!names.some((each) => matches(each)))
-      throw new UsageError(`No environment matches ${quote(glob)}. There are: ${listSome(names, 10)}.`);
-    return matches;
-  });
-  return names.filter((each) => matchers.length === 0 || matchers.some((matches) => matches(each)));
-}
-
-export function selectEnvironments({ environments }: Fleet, globs: readonly string[]): Environment[] {
-  const selected = new Set(
-    selectNames(
-      environments.map((each) => each.name),
-      globs,
-    ),
-  );
-  return environments.filter((each) => selected.has(each.name));
+/** The part of a fleet's settings that the library's `check` takes. */
+export function validateCheckOptions(options: { readonly cluster?: ClusterFacts }): void {
+  refuseProblems('The options are invalid.', [
+    ...(v.safeParse(v.looseObject({ rules, waivers }), options).issues ?? []).map((issue) => describeIssue(issue)),
+    ...collectProblems((report) => options.cluster && inspectCluster(options.cluster, report)).map(describeProblem),
+  ]);
 }

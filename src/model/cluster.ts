@@ -1,5 +1,8 @@
+import { uniqueBy } from './collections';
 import { roleLabel } from './keys';
 import type { LabelSelector, Taint } from './kubernetes.generated';
+import { inspectChoice, inspectWholeNumber, type Report } from './problem';
+import { quote } from './text';
 import { minorOf } from './version';
 
 /** `hypershift` is a hosted cluster. Its management cluster is plain `openshift`. */
@@ -78,4 +81,52 @@ export function poolsOf(cluster: ClusterFacts): readonly Pool[] {
 
 export function isAtLeast(cluster: ClusterFacts, minor: number): boolean {
   return (minorOf(cluster.kubernetesVersion) ?? 0) >= minor;
+}
+
+/** Equal for two spellings of one API server's URL. */
+export function serverKeyOf(server: string): string {
+  return server.toLowerCase().replace(/(?::443)?\/*$/, '');
+}
+
+/** What environments on one server say together: every pool that any declares, and the newest version. */
+export function mergeFacts([first, ...rest]: readonly ClusterFacts[]): ClusterFacts | undefined {
+  if (!first || rest.length === 0) return first;
+  const all = [first, ...rest].sort(
+    (left, right) => (minorOf(left.kubernetesVersion) ?? 0) - (minorOf(right.kubernetesVersion) ?? 0),
+  );
+  const declared = all.flatMap(({ pools }) => pools ?? []);
+  return Object.assign({}, ...all, declared.length > 0 && { pools: uniqueBy(declared, ({ name }) => name) });
+}
+
+/** The one test of a cluster's facts, for a fleet, a construct and `check` alike. */
+export function inspectCluster(cluster: ClusterFacts | undefined, report: Report): void {
+  const {
+    platform,
+    kubernetesVersion,
+    topology,
+    infrastructureTopology,
+    controlPlaneNodes,
+    pools = [],
+  } = cluster ?? {};
+  inspectChoice(platform, PLATFORMS, ['cluster', 'platform'], report);
+  if (typeof kubernetesVersion !== 'string' || minorOf(kubernetesVersion) === undefined) {
+    report(
+      ['cluster', 'kubernetesVersion'],
+      `is ${quote(kubernetesVersion)}, but must be a version in quotes, such as "1.31"`,
+    );
+  }
+  if (topology !== undefined) inspectChoice(topology, TOPOLOGIES, ['cluster', 'topology'], report);
+  if (infrastructureTopology !== undefined) {
+    inspectChoice(
+      infrastructureTopology,
+      ['HighlyAvailable', 'SingleReplica'],
+      ['cluster', 'infrastructureTopology'],
+      report,
+    );
+  }
+  if (controlPlaneNodes !== undefined)
+    inspectWholeNumber(controlPlaneNodes, 0, ['cluster', 'controlPlaneNodes'], report);
+  if (!Array.isArray(pools) || pools.some((pool) => typeof pool?.name !== 'string')) {
+    report(['cluster', 'pools'], `is ${quote(pools)}, but must be a list of pools, such as [rolePool('worker')]`);
+  }
 }

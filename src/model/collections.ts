@@ -64,3 +64,10 @@ export function withValueAt<Root>(root: Root, [field, ...rest]: readonly string[
   if (field === undefined) return value as Root;
   return { ...root, [field]: withValueAt(valueAt(root, [field]), rest, value) };
 }
+
+export function mapValues<Value, Mapped>(
+  record: Readonly<Record<string, Value>>,
+  change: (value: Value, key: string) => Mapped,
+): Record<string, Mapped> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}

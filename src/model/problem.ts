@@ -1,6 +1,6 @@
 import type { Syntax } from './names';
 import { labelKey, labelValue } from './names';
-import type { FieldPath, Labels } from './object';
+import { describePath, type FieldPath, type Labels } from './object';
 import { quote } from './text';
 
 /** Something wrong with one field. The message follows the field's path in a sentence. */
@@ -23,6 +23,16 @@ export function inspectSyntax(text: unknown, syntax: Syntax, path: FieldPath, re
 
 export function inspectChoice(value: unknown, choices: readonly string[], path: FieldPath, report: Report): void {
   if (!choices.includes(value as string)) report(path, `is ${quote(value)}, but must be one of ${choices.join(', ')}`);
+}
+
+export function inspectWholeNumber(value: unknown, min: number, path: FieldPath, report: Report): void {
+  if (!Number.isInteger(value) || Number(value) < min)
+    report(path, `is ${quote(value)}, but must be a whole number of at least ${min}`);
+}
+
+/** A sentence, without its full stop. */
+export function describeProblem({ path, message }: Problem): string {
+  return `${describePath(path)} ${message}`;
 }
 
 export function inspectLabels(labels: Labels | undefined, path: FieldPath, report: Report): void {

@@ -1,71 +1,141 @@
-import type { Finding } from '../checks/rule';
-import { directorySizeFinding, skipMarkerFinding } from '../checks/rules/argocd-skips';
-import { duplicateObject } from '../checks/rules/duplicate-object';
-import type { Environment, Fleet } from '../fleet/fleet';
-import { groupBy } from '../model/collections';
+import type { ClusterContext, Finding, Origin, Rule, RuleContext } from '../checks/rule';
+import { builtInRules } from '../checks/rules';
+import { generatedFileFindings } from '../checks/rules/argocd-skips';
+import { runRules } from '../checks/run';
+import { ValidatedObjects } from '../checks/validated-objects';
+import { type ClusterFacts, poolsOf } from '../model/cluster';
+import { compareText, uniqueBy } from '../model/collections';
 import { describe, type KubeObject } from '../model/object';
-import type { Scopes } from '../model/scope';
-import type { RenderedEnvironment } from '../release/build';
-import { DIST } from '../release/layout';
-import { type Checked, inEnvironment, type Project } from './project';
+import { type ObjectFile, objectsIn } from '../model/object-file';
+import { Scopes } from '../model/scope';
+import { Placement } from '../placement/placement';
+import { type PlacementView, viewOf } from '../placement/view';
+import { componentFilesOf, type Release } from '../release/release';
 
-/** The rules on objects, and those on the files that hold them. */
-export function checkEnvironment(project: Project, rendered: RenderedEnvironment): Checked {
-  const { subject, findings } = project.check(rendered);
-  const ofFiles = [...rendered.components.values()].flatMap(({ path, text }) => [
-    ...skipMarkerFinding(`${DIST}/${path}`, text),
-    ...directorySizeFinding(`${DIST}/${path}`, Buffer.byteLength(text)),
-  ]);
-  return { subject, findings: [...findings, ...inEnvironment(rendered.environment.name, ofFiles)] };
+/** What is known about a cluster, beside what is sent to it. */
+export interface ClusterSettings {
+  readonly facts?: ClusterFacts;
+  readonly inventory?: readonly ObjectFile[];
+  readonly clusterScopedKinds?: readonly string[];
+  /** The user's own rules for an environment, or for YAML that belongs to none. */
+  readonly rulesOf?: (environment: string | undefined) => readonly Rule[];
 }
 
-/** An object of an environment that shares its cluster with another. */
-export interface Claim {
-  readonly key: string;
-  readonly object: string;
-  readonly environment: string;
-  readonly file: string;
+/** Everything on one server. */
+export interface ClusterState extends ClusterSettings {
+  readonly releases: readonly Release[];
 }
 
-export const clusterKeyOf = (server: string): string => server.toLowerCase().replace(/(?::443)?\/*$/, '');
+/** The part of a cluster that one environment sent there. */
+export interface EnvironmentPart {
+  readonly environment: string | undefined;
+  readonly placement: PlacementView;
+  readonly malformed: readonly KubeObject[];
+}
 
-/** By name, the environments that are not alone on their cluster. */
-export function sharingEnvironments({ environments }: Fleet): Map<string, Environment[]> {
-  const groups = [...groupBy(environments, ({ cluster }) => clusterKeyOf(cluster.server)).values()].filter(
-    (group) => group.length > 1,
+/** The one way from releases to placement and findings. Each is worked out when it is first asked for. */
+export class Analysis {
+  readonly placement: Placement;
+  readonly releases: readonly Release[];
+  /** A single `undefined` for anyone's YAML. Among a fleet's releases, such YAML belongs to each environment. */
+  private readonly environments: readonly (string | undefined)[];
+  private readonly validated: ValidatedObjects;
+  private readonly evidence: readonly KubeObject[];
+  private origins?: Map<KubeObject, Origin>;
+
+  constructor(private readonly state: ClusterState) {
+    const { facts, inventory = [] } = state;
+    // In one order, since a rule reports the later of two objects that clash.
+    this.releases = state.releases.toSorted((left, right) =>
+      compareText(left.environment ?? '', right.environment ?? ''),
+    );
+    const names = this.releases.flatMap(({ environment }) => environment ?? []);
+    this.environments = names.length > 0 ? names : [undefined];
+    this.validated = new ValidatedObjects(objectsIn(this.releases.flatMap(componentFilesOf)));
+    this.evidence = inventory.length > 1 ? uniqueBy(objectsIn(inventory), describe) : objectsIn(inventory);
+    this.placement = new Placement(this.validated.wellFormed, this.evidence, facts && poolsOf(facts));
+  }
+
+  /** Before waivers. Each has at most one environment. */
+  findings(): Finding[] {
+    const { state, validated, placement, originOf } = this;
+    const shared = {
+      evidence: this.evidence,
+      cluster: state.facts,
+      scopes: new Scopes(validated.wellFormed, state.clusterScopedKinds),
+      isRendered: (object: KubeObject) => originOf(object)?.file.isGenerated ?? false,
+      fileOf: (object: KubeObject) => originOf(object)?.file.name,
+    };
+    const whole: ClusterContext = {
+      ...shared,
+      objects: validated.wellFormed,
+      workloads: placement.workloads,
+      placement,
+      originOf,
+    };
+    const ofUser = (environment: string | undefined): Finding[] => {
+      const rules = state.rulesOf?.(environment) ?? [];
+      if (rules.length === 0) return [];
+      const view = this.partOf(environment).placement;
+      const objects = Object.freeze(validated.wellFormed.filter((object) => this.belongsTo(environment, object)));
+      const context: RuleContext = { ...shared, objects, workloads: view.workloads, placement: view };
+      return attribute(runRules(rules, context, originOf), [environment]);
+    };
+    return [
+      ...attribute(runRules(builtInRules(validated), whole, originOf), this.environments),
+      ...this.releases.flatMap(fileFindingsOf),
+      ...this.environments.flatMap(ofUser),
+    ];
+  }
+
+  /** The objects whose shape is too wrong to place. */
+  get malformed(): readonly KubeObject[] {
+    return this.validated.malformed;
+  }
+
+  parts(): EnvironmentPart[] {
+    return this.environments.map((environment) => this.partOf(environment));
+  }
+
+  private partOf(environment: string | undefined): EnvironmentPart {
+    return {
+      environment,
+      placement: viewOf(this.placement, ({ object }) => this.belongsTo(environment, object)),
+      malformed: this.malformed.filter((object) => this.belongsTo(environment, object)),
+    };
+  }
+
+  private belongsTo(environment: string | undefined, object: KubeObject): boolean {
+    return (this.originOf(object)?.environment ?? environment) === environment;
+  }
+
+  private readonly originOf = (object: KubeObject): Origin | undefined => {
+    if (!this.origins) {
+      const all: Origin[] = [
+        ...(this.state.inventory ?? []).map((file) => ({ file })),
+        ...this.releases.flatMap(({ environment, components }) =>
+          [...components].flatMap(([component, files]) => files.map((file) => ({ file, environment, component }))),
+        ),
+      ];
+      this.origins = new Map();
+      for (const origin of all) for (const each of origin.file.objects) this.origins.set(each, origin);
+    }
+    return this.origins.get(object);
+  };
+}
+
+/** A finding about no environment's object, such as one about a node, is each environment's. */
+function attribute(findings: readonly Finding[], environments: readonly (string | undefined)[]): Finding[] {
+  return findings.flatMap((finding) =>
+    finding.environments
+      ? finding
+      : environments.map((name) => (name ? { ...finding, environments: [name] } : finding)),
   );
-  return new Map(groups.flatMap((group) => group.map(({ name }) => [name, group] as const)));
 }
 
-export function claimsOf(
-  { name, cluster }: Environment,
-  files: Iterable<{ path: string; objects: readonly KubeObject[] }>,
-  scopes: Scopes,
-): Claim[] {
-  return [...files].flatMap(({ path, objects }) =>
-    objects.map((object) => ({
-      key: `${clusterKeyOf(cluster.server)} ${scopes.identityOf(object)}`,
-      object: describe(object),
-      environment: name,
-      file: `${DIST}/${path}`,
-    })),
-  );
-}
-
-export function clashesAmong(claims: readonly Claim[]): Finding[] {
-  return [...groupBy(claims, ({ key }) => key).values()].flatMap(([first, ...rest]) =>
-    rest
-      .filter(({ environment }) => environment !== first.environment)
-      .map(
-        ({ object, file, environment }): Finding => ({
-          rule: duplicateObject.id,
-          severity: 'error',
-          message: `It is rendered twice for one cluster: environment ${first.environment} has the same server, and the other is in ${first.file}.`,
-          remedy: duplicateObject.remedy,
-          object,
-          file,
-          environments: [environment],
-        }),
-      ),
+function fileFindingsOf({ environment, components }: Release): Finding[] {
+  if (!environment) return [];
+  return [...components].flatMap(([component, files]) =>
+    generatedFileFindings(files).map((finding) => ({ ...finding, component, environments: [environment] })),
   );
 }

@@ -1,78 +1,41 @@
 import { groupFindings } from '../checks/group';
-import type { Finding } from '../checks/rule';
-import { selectEnvironments } from '../fleet/validate';
-import { type PlacementReport, reportOf } from '../placement/report';
-import { renderEnvironment } from '../release/build';
-import { type Claim, checkEnvironment, claimsOf, clashesAmong, sharingEnvironments } from './analyse';
+import { sum } from '../model/collections';
+import { Analysis } from './analyse';
+import { type Inspection, inspectionOf } from './inspection';
 import type { Project } from './project';
-import { type Job, type LaneOptions, runJob } from './threads';
+import { runTask, type Task, type ThreadOptions } from './threads';
 
-export interface ClusterReport extends PlacementReport {
-  /** Absent for YAML that belongs to no environment. */
-  readonly environment?: string;
-}
-
-/** What `check` and `where` show. */
-export interface Inspection {
-  readonly objects: number;
-  /** How many files in folders were not manifests. */
-  readonly passedOver: number;
-  readonly findings: readonly Finding[];
-  /** Empty unless placement was asked for. */
-  readonly clusters: readonly ClusterReport[];
-}
-
-interface Result {
-  readonly objects: number;
-  readonly findings: readonly Finding[];
-  readonly claims: readonly Claim[];
-  readonly report?: ClusterReport;
-}
-
-export const inspectJob: Job<{ withPlacement: boolean }, Result> = {
+/** An item is the environments on one server. */
+export const inspectTask: Task<{ withPlacement: boolean }, readonly string[], Inspection> = {
   name: 'inspect',
-  start(project, { withPlacement }) {
-    const sharing = sharingEnvironments(project.fleet);
-    return {
-      run(environment) {
-        const rendered = renderEnvironment(environment, project.fleet);
-        const { subject, findings } = checkEnvironment(project, rendered);
-        return {
-          objects: rendered.objects.length,
-          findings,
-          claims: sharing.has(environment.name)
-            ? claimsOf(environment, rendered.components.values(), rendered.scopes)
-            : [],
-          report: withPlacement
-            ? { environment: environment.name, ...reportOf(subject.placement, subject.malformed) }
-            : undefined,
-        };
-      },
+  start(renderer, { withPlacement }) {
+    return (names) => {
+      const releases = names.flatMap((name) => renderer.render(name) ?? []);
+      if (releases.length === 0) return undefined;
+      return renderer.attempt(names, () =>
+        inspectionOf(new Analysis({ ...renderer.project.settingsOf(names), releases }), withPlacement),
+      );
     };
   },
 };
 
-export function inspectFleet(
+/** Checks the chosen environments, each together with the others on its server. */
+export async function inspectFleet(
   project: Project,
   globs: readonly string[],
   withPlacement: boolean,
-  options: LaneOptions,
+  options: ThreadOptions,
 ): Promise<Inspection> {
-  project.applications.checkNames();
-  return runJob(
-    project,
-    [inspectJob, { withPlacement }],
-    selectEnvironments(project.fleet, globs),
-    options,
-    ({ results, failures }) => ({
-      objects: results.reduce((total, { objects }) => total + objects, 0),
-      passedOver: 0,
-      findings: groupFindings([
-        ...failures,
-        ...results.flatMap(({ findings }) => findings),
-        ...clashesAmong(results.flatMap(({ claims }) => claims)),
-      ]),
-      clusters: results.flatMap(({ report }) => report ?? []),
-    }),
-  );
+  const selected = project.select(globs);
+  const clusters = project.clustersOf(selected);
+  const { results, findings } = await runTask(project, inspectTask, { withPlacement }, clusters, options);
+  const reports = new Map(results.flatMap((result) => result.clusters).map((report) => [report.environment, report]));
+  return {
+    objects: sum(results, ({ objects }) => objects),
+    passedOver: 0,
+    findings: groupFindings(
+      project.waive([...findings, ...results.flatMap((result) => result.findings)], clusters.flat()),
+    ),
+    clusters: selected.flatMap((name) => reports.get(name) ?? []),
+  };
 }

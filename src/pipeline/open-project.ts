@@ -3,7 +3,7 @@ import { bundleFleet, requireEntry } from '../fleet/bundle';
 import { evaluate } from '../fleet/evaluate';
 import { typeCheck } from '../fleet/type-check';
 import { FleetError } from '../model/error';
-import type { Project } from './project';
+import type { Project, ProjectSource } from './project';
 
 const MAX_TYPE_ERROR_LINES = 60;
 
@@ -12,9 +12,10 @@ const MAX_TYPE_ERROR_LINES = 60;
  * `work` must await `typesChecked` before it writes anything.
  */
 export async function withProject<Result>(
-  root: string,
+  source: Omit<ProjectSource, 'bundle'>,
   work: (project: Project, typesChecked: () => Promise<void>) => Promise<Result>,
 ): Promise<Result> {
+  const { root } = source;
   requireEntry(root);
   const typeErrors = typeCheck(root);
   const typesChecked = async (): Promise<void> => {
@@ -32,7 +33,7 @@ export async function withProject<Result>(
       // Once both compilers are under way.
       setImmediate().then(() => Promise.all([import('./project'), import('../fleet/validate')])),
     ]);
-    return await work(new Project(root, validateFleet(evaluate(bundle)), bundle), typesChecked);
+    return await work(new Project({ ...source, bundle }, validateFleet(evaluate(bundle))), typesChecked);
   } finally {
     // A type error is the likelier cause of any other failure, so it takes that one's place.
     await typesChecked();

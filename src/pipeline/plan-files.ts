@@ -1,45 +1,65 @@
-import { runRules } from '../checks/run';
-import { ValidatedObjects } from '../checks/validated-objects';
 import type { ManifestFile } from '../files/manifest-file';
 import { groupBy } from '../model/collections';
-import type { KubeObject } from '../model/object';
-import { isNode } from '../placement/nodes';
+import { type ObjectFile, objectsIn } from '../model/object-file';
 import type { Plan } from '../plan/change';
-import { compareSides, type Side } from '../plan/compare';
+import { settingChanges } from '../plan/compare';
 import { mergeChanges } from '../plan/merge';
-import { ownerOfFile } from './inspect-files';
+import { ARGO_CD_DIRECTORY, ownerOf } from '../release/layout';
+import { asStored, type StoredFile, storedReleases } from '../release/read';
+import { looseRelease } from '../release/release';
+import { changesIn, compareCluster } from './compare';
 
-export function sideOf(components: Side['components'], evidence: readonly KubeObject[]): Side {
-  const subject = new ValidatedObjects({ objects: [...components.values()].flat(), evidence });
-  // Nodes describe the cluster, and are not applied to it.
-  const applied = new Map(
-    Array.from(components, ([name, objects]) => [name, objects.filter((object) => !isNode(object))]),
-  );
-  return { components: applied, placement: subject.placement, findings: runRules(subject) };
+/** What applying anyone's YAML over an earlier set does to one cluster. */
+export function planLoose(
+  before: readonly ObjectFile[],
+  after: readonly ObjectFile[],
+  inventory: readonly ObjectFile[],
+): Plan {
+  const pair = { server: '', inventory, before: [looseRelease(before)], after: [looseRelease(after)] };
+  return mergeChanges(changesIn([compareCluster(pair, { before: new Set(), after: new Set() })]));
 }
 
-/** Compares two sets of anyone's files. Two copies of dist are compared an environment at a time. */
+type Copy = readonly Required<StoredFile>[];
+
+/** Two copies of dist, a server at a time. */
+function planCopies(before: Copy, after: Copy, inventory: readonly ObjectFile[]): Plan {
+  const [earlier, later] = [storedReleases(before), storedReleases(after)];
+  const lifetimes = { before: new Set(earlier.keys()), after: new Set(later.keys()) };
+  const clusters = groupBy(
+    [...earlier.values(), ...later.values()],
+    ({ server, environment }) => server ?? environment,
+  );
+  const comparisons = Array.from(clusters, ([server, stored]) => {
+    const among = (side: typeof earlier) =>
+      stored.filter((each) => side.get(each.environment) === each).map((each) => each.read());
+    return compareCluster({ server, inventory, before: among(earlier), after: among(later) }, lifetimes);
+  });
+  const argoCdFilesOf = (copy: Copy) =>
+    groupBy(
+      copy.filter(({ path }) => path.startsWith(ARGO_CD_DIRECTORY)),
+      ({ path }) => ownerOf(path)?.environment ?? ARGO_CD_DIRECTORY,
+    );
+  const objectsOf = (files: Copy = []) => objectsIn(files.map(({ parsed }) => parsed));
+  const earlierFiles = argoCdFilesOf(before);
+  const settings = [...argoCdFilesOf(after)].flatMap(([environment, files]) =>
+    settingChanges(objectsOf(earlierFiles.get(environment)), objectsOf(files)).map((change) => ({
+      ...change,
+      environment,
+    })),
+  );
+  return mergeChanges([...changesIn(comparisons), ...settings]);
+}
+
 export function planFiles(
   before: readonly ManifestFile[],
   after: readonly ManifestFile[],
-  evidence: readonly KubeObject[],
+  inventory: readonly ObjectFile[],
 ): Plan {
-  const isDist = [...before, ...after].every((file) => ownerOfFile(file));
-  const environmentsIn = (files: readonly ManifestFile[]) =>
-    groupBy(files, (file) => (isDist ? ownerOfFile(file)?.environment : undefined));
-  const [earlier, later] = [environmentsIn(before), environmentsIn(after)];
-  const side = (files: readonly ManifestFile[] = []): Side => {
-    const components = groupBy(files, (file) => (isDist && ownerOfFile(file)?.component) || '');
-    return sideOf(
-      new Map(Array.from(components, ([name, own]) => [name, own.flatMap(({ objects }) => objects)])),
-      evidence,
-    );
-  };
-  const names = new Set([...earlier.keys(), ...later.keys()]);
-  return mergeChanges(
-    Array.from(names, (environment) => ({
-      environment,
-      changes: compareSides(side(earlier.get(environment)), side(later.get(environment))),
-    })),
+  const [earlier, later] = [before.map(asStored), after.map(asStored)];
+  const isDist = [...earlier, ...later].every(
+    ({ path, parsed }) => parsed.isGenerated && (ownerOf(path) || path.startsWith(ARGO_CD_DIRECTORY)),
   );
+  // Two single files or folders may be those of different environments, which are then to be compared with each other.
+  const hasApplications = [...earlier, ...later].some(({ path }) => path.startsWith(ARGO_CD_DIRECTORY));
+  return isDist && hasApplications ? planCopies(earlier, later, inventory) : planLoose(before, after, inventory);
 }

@@ -1,105 +1,46 @@
-import { retiredGrants } from '../argocd/retired';
-import type { KubeObject } from '../model/object';
-import { nameOf } from '../model/object';
-import { type ComparedChange, compareSides, type Side } from '../plan/compare';
-import type { EnvironmentChanges } from '../plan/merge';
-import { changesTo } from '../plan/object-changes';
-import { type RenderedEnvironment, renderEnvironment } from '../release/build';
-import type { Snapshot } from '../release/git';
-import { type CommittedEnvironment, committedEnvironments, NOTHING } from '../release/read';
-import { checkEnvironment, clusterKeyOf } from './analyse';
-import type { Project } from './project';
-import type { Job } from './threads';
+import type { RenderedRelease } from '../argocd/applications';
+import { settingChanges } from '../plan/compare';
+import { filesIn, type Snapshot } from '../release/git';
+import { parseStored, type StoredRelease, storedReleases } from '../release/read';
+import { type Comparison, compareCluster, type Lifetimes } from './compare';
+import type { Task } from './threads';
 
-export interface PlanInput {
-  readonly snapshot: Snapshot;
-  /** The earlier name of each environment that has a new one. */
-  readonly renamed: ReadonlyMap<string, string>;
+/** The environments on one server, at the base and now. */
+export interface ClusterHistory {
+  readonly server: string;
+  readonly before: readonly string[];
+  readonly after: readonly string[];
 }
 
-/** Changes to Argo CD's objects themselves. Their coming and going shows in what they hold. */
-export function settingChanges(before: readonly KubeObject[], after: readonly KubeObject[]): ComparedChange[] {
-  return after.flatMap((object) => {
-    const earlier = before.find((other) => other.kind === object.kind && nameOf(other) === nameOf(object));
-    return earlier ? changesTo(earlier, object) : [];
-  });
+function isSame(stored: StoredRelease | undefined, release: RenderedRelease): boolean {
+  return stored?.applications?.read() === release.applications.text && stored.hasComponentsOf(release);
 }
 
-function planEnvironment(
-  project: Project,
-  rendered: RenderedEnvironment,
-  committed: CommittedEnvironment | undefined,
-): EnvironmentChanges[] {
-  const { environment, components } = rendered;
-  const place = { environment: environment.name, cluster: clusterKeyOf(environment.cluster.server) };
-  const earlierApplications = committed?.textOf(committed.applicationsPath);
-  let applications = project.applications.fileFor(rendered);
-  const hasSameApplications = applications.text === earlierApplications;
-  if (
-    committed &&
-    hasSameApplications &&
-    [...components.values()].every(({ path, text }) => committed.textOf(path) === text)
-  )
-    return [];
-
-  const { subject, findings } = checkEnvironment(project, rendered);
-  const after: Side = {
-    components: new Map(Array.from(components, ([name, { objects }]) => [name, objects])),
-    placement: subject.placement,
-    findings,
-  };
-  if (!committed) return [{ ...place, changes: compareSides(NOTHING, after) }];
-
-  const settings: ComparedChange[] = [];
-  if (!hasSameApplications) {
-    applications = project.applications.fileFor(
-      rendered,
-      retiredGrants(rendered, earlierApplications, (path) => committed.textOf(path)),
-    );
-    settings.push(
-      ...settingChanges(committed.objectsOf(committed.applicationsPath, applications), applications.objects),
-    );
-    const { cluster } = committed;
-    if (cluster !== '' && cluster !== place.cluster) {
-      return [
-        { ...place, cluster, changes: committed.abandoned(`the environment leaves ${cluster} for another server`) },
-        { ...place, changes: [...compareSides(NOTHING, after), ...settings] },
-      ];
-    }
-  }
-  const earlier = committed.componentsLike(rendered);
-  const origins = { fileOf: () => undefined, lineOf: () => undefined, isRendered: () => true };
-  const checked = project.checkObjects(environment, [...earlier.values()].flat(), origins);
-  const before: Side = {
-    components: earlier,
-    placement: checked.subject.placement,
-    findings: checked.findings.filter(({ rule }) => rule !== 'unused-waiver'),
-  };
-  return [{ ...place, changes: [...compareSides(before, after, project.fleet.argocd?.syncPolicy), ...settings] }];
-}
-
-export const planJob: Job<PlanInput, EnvironmentChanges[]> = {
+/** A cluster that does not change has no result. */
+export const planTask: Task<{ snapshot: Snapshot; lifetimes: Lifetimes }, ClusterHistory, Comparison> = {
   name: 'plan',
-  start(project, { snapshot, renamed }) {
-    const committed = committedEnvironments(snapshot);
-    return {
-      run(environment) {
-        const earlierName = renamed.get(environment.name);
-        const planned = planEnvironment(
-          project,
-          renderEnvironment(environment, project.fleet),
-          committed.get(earlierName ?? environment.name),
+  start(renderer, { snapshot, lifetimes }) {
+    const stored = storedReleases(filesIn(snapshot));
+    return ({ server, ...names }) => {
+      const after = names.after.flatMap((name) => renderer.render(name, stored.get(name)) ?? []);
+      if (after.length < names.after.length) return undefined;
+      if (names.before.length === after.length && after.every((each) => isSame(stored.get(each.environment), each)))
+        return undefined;
+
+      const current = new Map(after.map((release) => [release.environment, release]));
+      const before = names.before.flatMap((name) => stored.get(name)?.read(current.get(name)) ?? []);
+      const settings = after.flatMap(({ environment, applications }) => {
+        const earlier = stored.get(environment)?.applications;
+        const changes = earlier ? settingChanges(parseStored(earlier, applications).objects, applications.objects) : [];
+        return changes.map((change) => ({ ...change, environment }));
+      });
+      return renderer.attempt(names.after, () => {
+        const comparison = compareCluster(
+          { ...renderer.project.settingsOf(names.after), server, before, after },
+          lifetimes,
         );
-        if (earlierName === undefined) return planned;
-        const summary = `renamed from ${earlierName}: its objects are adopted intact`;
-        return [
-          ...planned,
-          {
-            environment: environment.name,
-            changes: [{ category: 'move', object: `environment ${environment.name}`, summary }],
-          },
-        ];
-      },
+        return { ...comparison, changes: [...comparison.changes, ...settings] };
+      });
     };
   },
 };

@@ -1,64 +1,60 @@
 import { groupFindings } from '../checks/group';
-import type { Finding } from '../checks/rule';
-import { selectNames } from '../fleet/validate';
+import { type Finding, leavesObjectsOut } from '../checks/rule';
+import { selectNames } from '../fleet/select';
 import { groupBy, sortedUnique } from '../model/collections';
 import type { Plan } from '../plan/change';
+import { type LocatedChange, settingChanges } from '../plan/compare';
 import { mergeChanges } from '../plan/merge';
-import { snapshotAt } from '../release/git';
+import { filesIn, snapshotAt } from '../release/git';
 import { ARGO_CD_DIRECTORY, ROOT_FILE } from '../release/layout';
-import { CommittedEnvironment, committedEnvironments } from '../release/read';
-import { clusterKeyOf } from './analyse';
-import { planJob, settingChanges } from './plan-task';
+import { parseStored, type StoredFile, storedReleases } from '../release/read';
+import { changesIn } from './compare';
+import { planTask } from './plan-task';
 import type { Project } from './project';
-import { type LaneOptions, runJob } from './threads';
+import { runTask, type ThreadOptions } from './threads';
 
-/** Compares the fleet as it would render now with dist at a Git ref. `failures` are components that threw. */
-export function planFleet(
+function rootChanges(project: Project, files: readonly StoredFile[]): LocatedChange[] {
+  const earlier = files.find(({ path }) => path === ROOT_FILE);
+  const changes = earlier ? settingChanges(parseStored(earlier).objects, project.applications.rootFile().objects) : [];
+  return changes.map((change) => ({
+    ...change,
+    summary: `${change.summary} (apply root.yaml again)`,
+    environment: ARGO_CD_DIRECTORY,
+  }));
+}
+
+/** Compares the fleet as it would render now with dist at a Git ref. With `failures`, the plan is not whole. */
+export async function planFleet(
   project: Project,
   ref: string,
   globs: readonly string[],
-  options: LaneOptions,
+  options: ThreadOptions,
 ): Promise<Plan & { failures: Finding[] }> {
-  const snapshot = snapshotAt(project.root, ref);
-  const committed = committedEnvironments(snapshot);
-  const { environments } = project.fleet;
-  const current = new Set(environments.map(({ name }) => name));
-  const selected = new Set(selectNames(sortedUnique([...current, ...committed.keys()]), globs));
-
-  // One that goes and one that comes on the same cluster are a rename.
-  const removed = new Map(
-    [...committed].filter(([name, { applicationsPath }]) => applicationsPath && !current.has(name)),
+  const snapshot = snapshotAt(project.source.root, ref);
+  const files = filesIn(snapshot);
+  // Files that no Application points at never reached a cluster.
+  const stored = [...storedReleases(files).values()].filter(({ applications }) => applications);
+  const lifetimes = { before: new Set(stored.map(({ environment }) => environment)), after: new Set(project.select()) };
+  const selected = new Set<string | undefined>(
+    selectNames(sortedUnique([...lifetimes.before, ...lifetimes.after]), globs),
   );
-  const removedByCluster = groupBy(removed, ([, { cluster }]) => cluster);
-  const renamed = new Map<string, string>();
-  for (const { name, cluster } of environments) {
-    const [earlierName] =
-      (committed.has(name) ? undefined : removedByCluster.get(clusterKeyOf(cluster.server))?.shift()) ?? [];
-    if (earlierName === undefined) continue;
-    renamed.set(name, earlierName);
-    removed.delete(earlierName);
-  }
-
-  const [root] = project.applications.sharedFiles();
-  const rootChanges = settingChanges(new CommittedEnvironment(snapshot).objectsOf(ROOT_FILE), root?.objects ?? []);
-  return runJob(
-    project,
-    [planJob, { snapshot, renamed }],
-    environments.filter(({ name }) => selected.has(name)),
-    options,
-    ({ results, failures }) => {
-      const abandoned = [...removed]
-        .filter(([name]) => selected.has(name))
-        .map(([environment, earlier]) => ({
-          environment,
-          cluster: earlier.cluster,
-          changes: earlier.abandoned('its environment is gone, and Applications delete nothing'),
-        }));
-      const byHand = {
-        environment: ARGO_CD_DIRECTORY,
-        changes: rootChanges.map((change) => ({ ...change, summary: `${change.summary} (apply root.yaml again)` })),
-      };
-      return { ...mergeChanges([...results.flat(), ...abandoned, byHand]), failures: groupFindings(failures) };
-    },
+  const earlier = groupBy(
+    stored,
+    ({ server, environment }) => server ?? (project.has(environment) ? project.serverOf(environment) : environment),
   );
+  const clusters = Array.from(new Set([...project.clusters.keys(), ...earlier.keys()]), (server) => ({
+    server,
+    before: earlier.get(server)?.map(({ environment }) => environment) ?? [],
+    after: project.clusters.get(server) ?? [],
+  })).filter(({ before, after }) => [...before, ...after].some((name) => selected.has(name)));
+
+  const { results, findings } = await runTask(project, planTask, { snapshot, lifetimes }, clusters, options);
+  // A finding is shown for a neighbour too, since the chosen environment may be its cause.
+  const changes = changesIn(results, (raw, checked) => project.waive(raw, checked)).filter(
+    ({ category, environment, from }) => category === 'finding' || selected.has(environment) || selected.has(from),
+  );
+  return {
+    ...mergeChanges([...changes, ...rootChanges(project, files)]),
+    failures: groupFindings(findings.filter(leavesObjectsOut)),
+  };
 }

@@ -1,86 +1,103 @@
-import { Applications } from '../argocd/applications';
-import type { Finding, Origins } from '../checks/rule';
-import { runRules } from '../checks/run';
-import { ValidatedObjects } from '../checks/validated-objects';
-import { type ManifestFile, originsOfFiles } from '../files/manifest-file';
-import { type Bundle, sourceOf } from '../fleet/evaluate';
-import type { Environment, Fleet } from '../fleet/fleet';
+import { Applications, type RenderedRelease } from '../argocd/applications';
+import { type Finding, leavesObjectsOut } from '../checks/rule';
+import { applyWaivers } from '../checks/waivers';
+import type { ManifestFile } from '../files/manifest-file';
+import type { Bundle } from '../fleet/evaluate';
+import { type Environment, type Fleet, waiversOf } from '../fleet/fleet';
+import { selectNames } from '../fleet/select';
 import { readInventory } from '../inventory/read';
-import { messageOf, UsageError } from '../model/error';
-import type { KubeObject } from '../model/object';
-import type { Scopes } from '../model/scope';
-import { originsIn, type RenderedEnvironment } from '../release/build';
+import { mergeFacts, serverKeyOf } from '../model/cluster';
+import { groupBy, remember, sortedUnique } from '../model/collections';
+import { FleetError } from '../model/error';
+import { renderComponents } from '../release/build';
+import type { StoredRelease } from '../release/read';
+import type { ClusterSettings } from './analyse';
 
-export interface Checked {
-  readonly subject: ValidatedObjects;
-  readonly findings: Finding[];
+/** All that another thread needs to open the same project. */
+export interface ProjectSource {
+  /** The folder that holds dist. */
+  readonly root: string;
+  /** Absent when a program hands over the fleet itself, which then stays on one thread. */
+  readonly bundle?: Bundle;
+  /** Replaces every environment's. */
+  readonly inventory?: string;
 }
+
+/** Clusters often share one. Keeping all would grow with the fleet. */
+const MAX_INVENTORIES_KEPT = 8;
 
 /** A fleet in its folder. Each thread has its own. */
 export class Project {
   readonly applications: Applications;
-  /** Neighbours in a fleet often share one. Keeping more would grow with the fleet. */
-  private latestInventory?: ManifestFile;
+  /** Environments' names, by the key of their server. */
+  readonly clusters: ReadonlyMap<string, readonly string[]>;
+  private readonly environments: ReadonlyMap<string, Environment>;
+  private readonly inventories = new Map<string, ManifestFile>();
 
   constructor(
-    readonly root: string,
+    readonly source: ProjectSource,
     readonly fleet: Fleet,
-    /** Absent when a program hands over the fleet itself, which then stays on one thread. */
-    readonly bundle?: Bundle,
   ) {
     this.applications = new Applications(fleet);
+    this.environments = new Map(fleet.environments.map((environment) => [environment.name, environment]));
+    this.clusters = groupBy(this.environments.keys(), (name) => this.serverOf(name));
   }
 
-  /** Every environment against one inventory. Workers would load the fleet as it is written, so this has none. */
-  withInventory(inventory: string): Project {
-    const environments = this.fleet.environments.map((environment) => ({ ...environment, inventory }));
-    return new Project(this.root, { ...this.fleet, environments });
+  has(name: string): boolean {
+    return this.environments.has(name);
   }
 
-  inventoryOf({ inventory }: Pick<Environment, 'inventory'>): ManifestFile[] {
-    if (inventory === undefined) return [];
-    if (this.latestInventory?.name !== inventory) this.latestInventory = readInventory(this.root, inventory);
-    return [this.latestInventory];
+  environment(name: string): Environment {
+    const environment = this.environments.get(name);
+    if (environment) return environment;
+    throw new FleetError(
+      `Environment ${name} was gone when the fleet was loaded again. Its source must give the same fleet each time.`,
+    );
   }
 
-  subjectOf(environment: Environment, objects: readonly KubeObject[]): ValidatedObjects {
-    return new ValidatedObjects({
-      objects,
-      evidence: this.inventoryOf(environment)[0]?.objects,
-      cluster: environment.cluster,
-    });
+  serverOf(name: string): string {
+    return serverKeyOf(this.environment(name).cluster.server);
   }
 
-  /** Holds any objects to an environment's cluster, inventory, rules and waivers. */
-  checkObjects(environment: Environment, objects: readonly KubeObject[], origins: Origins, scopes?: Scopes): Checked {
-    const subject = this.subjectOf(environment, objects);
-    const findings = runRules(subject, {
-      rules: [...(this.fleet.rules ?? []), ...(environment.rules ?? [])],
-      waivers: environment.waivers,
-      origins: originsOfFiles(this.inventoryOf(environment), origins),
-      scopes,
-    });
-    return { subject, findings: inEnvironment(environment.name, findings) };
+  /** The names that match any of the globs, or all when there is none. */
+  select(globs: readonly string[] = []): string[] {
+    return selectNames([...this.environments.keys()], globs);
   }
 
-  check({ environment, objects, components, scopes }: RenderedEnvironment): Checked {
-    return this.checkObjects(environment, objects, originsIn(components.values()), scopes);
+  /** The environments on each server that one of these is on. */
+  clustersOf(names: readonly string[]): (readonly string[])[] {
+    return Array.from(new Set(names.map((name) => this.serverOf(name))), (server) => this.clusters.get(server) ?? []);
   }
 
-  /** What a component threw, as a finding at the user's line. Unreadable input is thrown on. */
-  failureOf({ name }: Environment, error: unknown): Finding {
-    if (error instanceof UsageError) throw error;
+  /** `stored` is what dist held of it before. */
+  render(name: string, stored?: StoredRelease): RenderedRelease {
+    const environment = this.environment(name);
+    return this.applications.complete(renderComponents(this.fleet, environment), environment, stored);
+  }
+
+  /** What these environments say about the cluster that they share. */
+  settingsOf(names: readonly string[]): ClusterSettings {
+    const environments = names.toSorted().map((name) => this.environment(name));
+    const inventories = environments.flatMap(({ inventory }) => this.source.inventory ?? inventory ?? []);
     return {
-      rule: 'render-error',
-      severity: 'error',
-      message: messageOf(error),
-      remedy: 'Correct this, and run the command again.',
-      ...sourceOf(error, this.bundle),
-      environments: [name],
+      facts: mergeFacts(environments.map(({ cluster }) => cluster)),
+      inventory: sortedUnique(inventories).map((path) => this.inventoryAt(path)),
+      clusterScopedKinds: environments.flatMap(({ clusterScopedKinds }) => clusterScopedKinds ?? []),
+      rulesOf: (name) => [...(this.fleet.rules ?? []), ...(this.environments.get(name ?? '')?.rules ?? [])],
     };
   }
-}
 
-export function inEnvironment(name: string, findings: readonly Finding[]): Finding[] {
-  return findings.map((finding) => ({ ...finding, environments: [name] }));
+  /** Applies the waivers of the fleet, its environments and their components, to a run that covered `checked`. */
+  waive(findings: readonly Finding[], checked: Iterable<string>): Finding[] {
+    const whole = new Set(checked);
+    for (const finding of findings.filter(leavesObjectsOut))
+      for (const name of finding.environments ?? []) whole.delete(name);
+    const isComplete = this.fleet.environments.every(({ name }) => whole.has(name));
+    return applyWaivers(findings, waiversOf(this.fleet), (name) => (name === undefined ? isComplete : whole.has(name)));
+  }
+
+  private inventoryAt(path: string): ManifestFile {
+    if (!this.inventories.has(path) && this.inventories.size >= MAX_INVENTORIES_KEPT) this.inventories.clear();
+    return remember(this.inventories, path, () => readInventory(this.source.root, path));
+  }
 }

@@ -1,18 +1,15 @@
-import { posix } from 'node:path';
-import { retiredGrants } from '../argocd/retired';
+import type { RenderedRelease } from '../argocd/applications';
 import type { Finding } from '../checks/rule';
-import { foreignFileFinding } from '../checks/rules/argocd-skips';
-import { renderEnvironment } from '../release/build';
+import { groupBy } from '../model/collections';
 import { Dist, type Listing } from '../release/dist-folder';
-import { DIST } from '../release/layout';
-import type { OutputFile } from '../release/rendered-file';
-import { type Claim, checkEnvironment, claimsOf, sharingEnvironments } from './analyse';
-import type { Job } from './threads';
-
-export interface FileChange {
-  readonly path: string;
-  readonly action: 'added' | 'changed' | 'removed';
-}
+import { ownerOf } from '../release/layout';
+import { StoredRelease } from '../release/read';
+import { componentFilesOf } from '../release/release';
+import { Analysis } from './analyse';
+import { type DistChanges, joinChanges, leftoversIn, updatesIn } from './dist-changes';
+import type { Renderer } from './renderer';
+import type { Task } from './threads';
+import { type Batch, batchOf, type FileChange } from './write';
 
 export interface SynthInput {
   /** Everything under Argo CD's folder, which all environments share. */
@@ -21,86 +18,92 @@ export interface SynthInput {
   readonly writes: boolean;
 }
 
-export interface Leftovers {
-  readonly changes: FileChange[];
-  readonly findings: Finding[];
+/** The environments that will be on one server once dist is written. */
+export interface ClusterMembers {
+  readonly server: string;
+  readonly rendered: readonly string[];
+  /** Those that this run leaves in dist as they are. */
+  readonly kept: readonly string[];
 }
 
-export interface SynthResult extends Leftovers {
-  readonly environment: string;
-  readonly notes: readonly string[];
-  readonly applicationBytes: number;
-  readonly claims: readonly Claim[];
+export interface SynthResult {
+  readonly changes: readonly FileChange[];
+  readonly batch: Batch;
+  readonly findings: readonly Finding[];
+  /** The size of each environment's Applications. */
+  readonly applicationBytes: readonly (readonly [environment: string, bytes: number])[];
 }
 
-/** Sorts out the files that nothing renders: ours go, and the user's stay. */
-export function leftoversIn(dist: Dist, listing: Listing, wanted: readonly string[]): Leftovers {
-  const kept = new Set(wanted);
-  const read = new Set(wanted.map((path) => posix.dirname(path)));
-  const leftovers: Leftovers = { changes: [], findings: [] };
-  for (const [path, type] of listing) {
-    if (type === 'folder' || kept.has(path)) continue;
-    if (type === 'file' && dist.isOurs(path)) leftovers.changes.push({ path, action: 'removed' });
-    else if (read.has(posix.dirname(path))) leftovers.findings.push(...foreignFileFinding(`${DIST}/${path}`));
+/** Compares environments with dist, on one thread. */
+class DistComparison {
+  private readonly dist: Dist;
+  private readonly applications: Map<string | undefined, [string, 'file' | 'folder' | 'link'][]>;
+
+  constructor(
+    private readonly renderer: Renderer,
+    private readonly input: SynthInput,
+  ) {
+    this.dist = new Dist(renderer.project.source.root);
+    // By environment, since a file changes folder when the fleet grows into shards.
+    this.applications = groupBy(input.argoCdListing, ([path]) => ownerOf(path)?.environment);
   }
-  return leftovers;
-}
 
-export function changeOf({ path, text }: OutputFile, earlier: string | undefined): FileChange[] {
-  return text === earlier ? [] : [{ path, action: earlier === undefined ? 'added' : 'changed' }];
-}
-
-/** Renders, checks and compares with dist. `finish` stages what changed. */
-export const synthJob: Job<SynthInput, SynthResult> = {
-  name: 'synth',
-  start(project, { argoCdListing, dropRetired, writes }) {
-    const dist = new Dist(project.root);
-    const sharing = sharingEnvironments(project.fleet);
-    const earlierPaths = new Map(
-      [...argoCdListing].filter(([, type]) => type === 'file').map(([path]) => [posix.basename(path), path]),
+  stored(name: string, listing = this.dist.list(name)): StoredRelease {
+    const files = this.dist.filesIn(new Map([...listing, ...(this.applications.get(name) ?? [])]));
+    return new StoredRelease(
+      name,
+      files.filter(({ path }) => ownerOf(path)),
     );
-    // As bytes, which the garbage collector does not have to move.
-    const pending = new Map<string, Buffer>();
+  }
 
-    return {
-      run(environment) {
-        const rendered = renderEnvironment(environment, project.fleet);
-        const listing = dist.list(environment.name);
-        const components = [...rendered.components.values()];
-        let applications = project.applications.fileFor(rendered);
-        const earlier = new Map(components.map(({ path }) => [path, dist.readReplaceable(path, listing)]));
-        earlier.set(applications.path, dist.readReplaceable(applications.path, argoCdListing));
-        if (applications.text !== earlier.get(applications.path) && !dropRetired) {
-          // It is in another folder when the fleet has just grown into shards.
-          const earlierPath = earlierPaths.get(`${environment.name}.yaml`);
-          const retired = retiredGrants(
-            rendered,
-            earlierPath && (earlier.get(earlierPath) ?? dist.read(earlierPath)),
-            (path) => earlier.get(path),
-          );
-          if (retired.length > 0) applications = project.applications.fileFor(rendered, retired);
-        }
-
-        const files = [...components, applications];
-        const leftovers = leftoversIn(
+  /** Undefined if the environment fails. */
+  update(name: string): (DistChanges & { release: RenderedRelease }) | undefined {
+    const { dist, input, renderer } = this;
+    const listing = dist.list(name);
+    const stored = this.stored(name, listing);
+    const release = renderer.render(name, input.dropRetired ? undefined : stored);
+    if (!release) return undefined;
+    const files = componentFilesOf(release);
+    return renderer.attempt([name], () => {
+      const { findings, ...changes } = joinChanges([
+        updatesIn(dist, listing, files, stored),
+        updatesIn(dist, input.argoCdListing, [release.applications], stored),
+        leftoversIn(
           dist,
           listing,
-          components.map(({ path }) => path),
-        );
-        for (const file of files)
-          if (writes && file.text !== earlier.get(file.path)) pending.set(file.path, Buffer.from(file.text));
-        return {
-          environment: environment.name,
-          changes: [...files.flatMap((file) => changeOf(file, earlier.get(file.path))), ...leftovers.changes],
-          findings: [...checkEnvironment(project, rendered).findings, ...leftovers.findings],
-          notes: rendered.notes,
-          applicationBytes: Buffer.byteLength(applications.text),
-          claims: sharing.has(environment.name) ? claimsOf(environment, components, rendered.scopes) : [],
-        };
-      },
-      finish() {
-        for (const [path, bytes] of pending) dist.stage(path, bytes);
-      },
+          files.map(({ path }) => path),
+        ),
+      ]);
+      return { ...changes, release, findings: findings.map((finding) => ({ ...finding, environments: [name] })) };
+    });
+  }
+}
+
+/** Renders, checks and compares with dist. It writes nothing. */
+export const synthTask: Task<SynthInput, ClusterMembers, SynthResult> = {
+  name: 'synth',
+  start(renderer, input) {
+    const { project } = renderer;
+    const comparison = new DistComparison(renderer, input);
+    return ({ server, rendered, kept }) => {
+      const updates = rendered.flatMap((name) => comparison.update(name) ?? []);
+      if (updates.length === 0) return undefined;
+      const releases = [
+        ...updates.map(({ release }) => release),
+        ...kept.map((name) => comparison.stored(name).read()),
+      ];
+      const settings = project.settingsOf(project.clusters.get(server) ?? []);
+      const found = renderer.attempt(rendered, () => new Analysis({ ...settings, releases }).findings()) ?? [];
+      const { changes, changed, findings } = joinChanges(updates);
+      return {
+        changes,
+        batch: batchOf(input.writes ? changed : []),
+        findings: [...found, ...findings],
+        applicationBytes: updates.map(({ release }) => [
+          release.environment,
+          Buffer.byteLength(release.applications.text),
+        ]),
+      };
     };
   },
 };

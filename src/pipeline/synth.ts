@@ -2,20 +2,19 @@ import { posix } from 'node:path';
 import { groupFindings } from '../checks/group';
 import { type Finding, hasErrors } from '../checks/rule';
 import { directorySizeFinding } from '../checks/rules/argocd-skips';
-import { ManifestFile } from '../files/manifest-file';
-import type { Environment } from '../fleet/fleet';
-import { selectEnvironments } from '../fleet/validate';
-import { compareText, groupBy, sum } from '../model/collections';
+import { compareText, groupBy, sortedUnique, sum } from '../model/collections';
 import { UsageError } from '../model/error';
-import { Scopes } from '../model/scope';
 import { Dist, isStaged, type Listing } from '../release/dist-folder';
-import { ARGO_CD_DIRECTORY, DIST, MANIFESTS, ROOT_FILE, SHARDS_FILE } from '../release/layout';
-import { type Lock, lockDist } from '../release/lock';
-import type { OutputFile } from '../release/rendered-file';
-import { type Claim, claimsOf, clashesAmong, sharingEnvironments } from './analyse';
+import { ARGO_CD_DIRECTORY, DIST, ROOT_FILE, SHARDS_FILE } from '../release/layout';
+import type { DistLock } from '../release/lock';
+import { storedReleases } from '../release/read';
+import type { RenderedFile } from '../release/rendered-file';
+import { type DistChanges, joinChanges, leftoversIn, NO_CHANGES, updatesIn } from './dist-changes';
 import type { Project } from './project';
-import { changeOf, type FileChange, type Leftovers, leftoversIn, type SynthResult, synthJob } from './synth-task';
-import { type Completed, type LaneOptions, runJob } from './threads';
+import type { Note } from './renderer';
+import { type ClusterMembers, type SynthResult, synthTask } from './synth-task';
+import { type ThreadOptions, Threads } from './threads';
+import { batchOf, type FileChange, writeChanges } from './write';
 
 export interface SynthOptions {
   /**
@@ -37,65 +36,93 @@ export interface SynthReport {
   readonly notes: readonly { readonly text: string; readonly environments: readonly string[] }[];
 }
 
-/** One run over dist. The lanes see to each environment's folder, and this to everything else. */
-class Run {
+/** What must hold before anything is written. */
+export interface WriteGuards {
+  readonly lock?: DistLock;
+  readonly typesChecked?: () => Promise<void>;
+}
+
+function groupNotes(notes: readonly Note[]): SynthReport['notes'] {
+  const byText = [...groupBy(notes, ({ text }) => text)].sort(([left], [right]) => compareText(left, right));
+  return byText.map(([text, own]) => ({ text, environments: sortedUnique(own.map(({ environment }) => environment)) }));
+}
+
+/** One run over dist. The task sees to each environment's files, and this to everything else. */
+class Synth {
   private readonly dist: Dist;
-  private readonly selected: readonly Environment[];
+  private readonly selected: ReadonlySet<string>;
   private readonly isWhole: boolean;
   private readonly top: Listing;
   private readonly argoCdListing: Listing;
 
   constructor(
     private readonly project: Project,
-    private readonly options: SynthOptions & LaneOptions,
+    private readonly options: SynthOptions & ThreadOptions,
   ) {
-    this.dist = new Dist(project.root);
-    this.selected = selectEnvironments(project.fleet, options.environments ?? []);
+    this.dist = new Dist(project.source.root);
+    this.selected = new Set(project.select(options.environments));
     this.isWhole = !options.environments?.length;
     this.top = this.dist.top();
     this.argoCdListing = this.dist.list(ARGO_CD_DIRECTORY);
   }
 
-  async run(beforeWriting: () => Promise<void>): Promise<SynthReport> {
-    const { project, options, argoCdListing } = this;
-    const shared = this.sharedFiles();
-    const sharedChanges = shared.flatMap((file) => changeOf(file, this.dist.readReplaceable(file.path, argoCdListing)));
-    const input = { argoCdListing, dropRetired: options.dropRetired ?? false, writes: !options.check };
-
-    return runJob(project, [synthJob, input], this.selected, options, async (completed) => {
-      const { results, failures } = completed;
-      const leftovers = this.leftovers(shared);
-      const changes = [...results.flatMap((result) => result.changes), ...sharedChanges, ...leftovers.changes];
-      const findings = groupFindings([
-        ...failures,
-        ...results.flatMap((result) => result.findings),
-        ...leftovers.findings,
-        ...this.sizeFindings(results),
-        ...clashesAmong([...this.claimsLeftAlone(), ...results.flatMap(({ claims }) => claims)]),
-      ]);
+  async run({ lock, typesChecked }: WriteGuards): Promise<SynthReport> {
+    const { project, options, dist, argoCdListing } = this;
+    const sharedFiles = this.sharedFiles();
+    const shared = joinChanges([updatesIn(dist, argoCdListing, sharedFiles), this.leftovers(sharedFiles)]);
+    const clusters = this.clusters();
+    const threads = new Threads(project, clusters.length, options);
+    try {
+      const input = { argoCdListing, dropRetired: options.dropRetired ?? false, writes: !options.check };
+      const { results, ...remarks } = await threads.map(synthTask, input, clusters);
+      const changes = [...results, shared].flatMap((part) => part.changes);
+      const found = [...[remarks, ...results, shared].flatMap((part) => part.findings), ...this.sizeFindings(results)];
+      const findings = groupFindings(project.waive(found, this.selected));
       if (!options.check && !hasErrors(findings)) {
-        await this.write(changes, shared, completed, beforeWriting);
+        await typesChecked?.();
+        const batches = [batchOf(shared.changed), ...results.map(({ batch }) => batch)];
+        await writeChanges(dist, changes, batches, threads, () => lock?.confirm());
       }
-      const notes = groupBy(
-        results.flatMap(({ environment, notes }) => notes.map((text) => ({ text, environment }))),
-        ({ text }) => text,
-      );
       return {
-        environments: this.selected.length,
+        environments: this.selected.size,
         changes: changes
           .filter(({ path }) => options.check || !isStaged(path))
           .sort((left, right) => compareText(left.path, right.path)),
         findings,
-        notes: Array.from(notes, ([text, sources]) => ({
-          text,
-          environments: sources.map(({ environment }) => environment),
-        })),
+        notes: groupNotes([...remarks.notes, ...this.notesOnRemoved(clusters)]),
       };
-    });
+    } finally {
+      threads.close();
+    }
+  }
+
+  /** An environment that this run leaves alone counts on the server, and with the objects, that it has in dist. */
+  private clusters(): ClusterMembers[] {
+    const stored = this.isWhole ? [] : [...storedReleases(this.dist.filesIn(this.argoCdListing)).values()];
+    const kept = groupBy(
+      stored.filter(({ environment }) => !this.selected.has(environment)),
+      ({ server }) => server,
+    );
+    return Array.from(
+      groupBy(this.selected, (name) => this.project.serverOf(name)),
+      ([server, rendered]) => ({
+        server,
+        rendered,
+        kept: kept.get(server)?.map(({ environment }) => environment) ?? [],
+      }),
+    );
+  }
+
+  private notesOnRemoved(clusters: readonly ClusterMembers[]): Note[] {
+    const text = `The fleet no longer has this environment, but ${DIST} does. Run synth on the whole fleet to remove it.`;
+    return clusters
+      .flatMap(({ kept }) => kept)
+      .filter((name) => !this.project.has(name))
+      .map((environment) => ({ text, environment }));
   }
 
   /** A partial run adds the root if there is none, and otherwise leaves it alone. */
-  private sharedFiles(): OutputFile[] {
+  private sharedFiles(): RenderedFile[] {
     const files = this.project.applications.sharedFiles();
     if (this.isWhole || !this.argoCdListing.has(ROOT_FILE)) return files;
     const shards = this.argoCdListing.has(SHARDS_FILE) ? this.dist.read(SHARDS_FILE) : undefined;
@@ -107,23 +134,21 @@ class Run {
     return [];
   }
 
-  private leftovers(shared: readonly OutputFile[]): Leftovers {
-    if (!this.isWhole) return { changes: [], findings: [] };
-    const { fleet, applications } = this.project;
-    const names = new Set(fleet.environments.map(({ name }) => name));
-    const others = [...this.top.keys()].filter((name) => !names.has(name));
+  private leftovers(shared: readonly RenderedFile[]): DistChanges {
+    if (!this.isWhole) return NO_CHANGES;
+    const others = [...this.top.keys()].filter((name) => !this.selected.has(name));
     const listing: Listing = new Map(
       others.flatMap((name) => [...(name === ARGO_CD_DIRECTORY ? this.argoCdListing : this.dist.list(name))]),
     );
     return leftoversIn(this.dist, listing, [
       ...shared.map(({ path }) => path),
-      ...Array.from(names, (name) => applications.pathOf(name)),
+      ...Array.from(this.selected, (name) => this.project.applications.pathOf(name)),
     ]);
   }
 
   private sizeFindings(results: readonly SynthResult[]): Finding[] {
     const { fleet, applications } = this.project;
-    const rendered = new Map(results.map(({ environment, applicationBytes }) => [environment, applicationBytes]));
+    const rendered = new Map(results.flatMap(({ applicationBytes }) => applicationBytes));
     return [...groupBy(fleet.environments, ({ name }) => posix.dirname(applications.pathOf(name)))].flatMap(
       ([directory, held]) =>
         directorySizeFinding(
@@ -132,66 +157,14 @@ class Run {
         ).map((finding) => ({ ...finding, remedy: 'Raise argocd.shards.' })),
     );
   }
-
-  /** An environment that this run leaves alone still holds its objects on a cluster that it shares. */
-  private claimsLeftAlone(): Claim[] {
-    if (this.isWhole) return [];
-    const sharing = sharingEnvironments(this.project.fleet);
-    const neighbours = new Set(
-      [...new Set(this.selected.map(({ name }) => sharing.get(name)))].flatMap((group) => group ?? []),
-    );
-    for (const environment of this.selected) neighbours.delete(environment);
-    return [...neighbours].flatMap((environment) => {
-      const files = [...this.dist.list(environment.name)]
-        .filter(([path, type]) => type === 'file' && posix.basename(path) === MANIFESTS)
-        .map(([path]) => ({ path, objects: new ManifestFile(path, this.dist.read(path)).objects }));
-      return claimsOf(
-        environment,
-        files,
-        new Scopes(
-          files.flatMap(({ objects }) => objects),
-          environment.clusterScopedKinds,
-        ),
-      );
-    });
-  }
-
-  /** Every file is staged before any is moved into place, so a full disk leaves dist as it was. */
-  private async write(
-    changes: readonly FileChange[],
-    shared: readonly OutputFile[],
-    lanes: Completed<unknown>,
-    beforeWriting: () => Promise<void>,
-  ): Promise<void> {
-    const { dist } = this;
-    const written = changes.filter(({ action }) => action !== 'removed').map(({ path }) => path);
-    await beforeWriting();
-    try {
-      for (const { path, text } of shared) if (written.includes(path)) dist.stage(path, text);
-      await lanes.finish();
-      await beforeWriting();
-    } catch (error) {
-      for (const path of written) dist.unstage(path);
-      throw error;
-    }
-    for (const path of written) dist.commit(path);
-    for (const { path, action } of changes) if (action === 'removed') dist.remove(path);
-  }
 }
 
 /** Renders and checks everything, and only then brings dist up to date. */
 export async function synthProject(
   project: Project,
-  options: SynthOptions & LaneOptions,
-  typesChecked?: () => Promise<void>,
+  options: SynthOptions & ThreadOptions,
+  guards: WriteGuards,
 ): Promise<SynthReport> {
-  const lock: Lock | undefined = options.check ? undefined : await lockDist(project.root);
-  try {
-    return await new Run(project, options).run(async () => {
-      await typesChecked?.();
-      lock?.confirm();
-    });
-  } finally {
-    await lock?.release();
-  }
+  await guards.lock?.held;
+  return new Synth(project, options).run(guards);
 }

@@ -1,90 +1,75 @@
-/** Runs a job on many environments, on this thread and on workers that each load the fleet themselves. */
-import { on } from 'node:events';
+/** Shares a task's items between this thread and workers, each of which loads the fleet for itself. */
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { Worker } from 'node:worker_threads';
-import type { Finding } from '../checks/rule';
-import type { Bundle } from '../fleet/evaluate';
-import type { Environment } from '../fleet/fleet';
+import type { Piscina } from 'piscina';
+import { packagePath } from '../files/package-paths';
 import { FleetError, UsageError } from '../model/error';
 import type { Project } from './project';
+import { type Remarks, Renderer } from './renderer';
 
-/** One thread's part of a job. */
-export interface Lane<Result> {
-  run(environment: Environment): Result;
-  /** A second step, once every environment is known to be sound. */
-  finish?(): void;
-}
-
-export interface Job<Input, Result> {
+export interface Task<Input, Item, Result> {
   /** How a worker finds it. */
   readonly name: string;
-  start(project: Project, input: Input): Lane<Result>;
+  /** Called once on each thread. An item that gives undefined has no result. */
+  start(renderer: Renderer, input: Input): (item: Item) => Result | undefined | Promise<Result | undefined>;
 }
 
-export interface LaneOptions {
+export interface ThreadOptions {
   /** @default - one for each processor, as far as the fleet is large enough to gain by it */
   readonly threads?: number;
   readonly onProgress?: (done: number, total: number) => void;
 }
 
-export interface Assignment {
-  readonly job: string;
-  readonly input: unknown;
-  readonly bundle: Bundle;
-  readonly names: readonly string[];
-  /** The index of the next environment to take. */
+export interface Assignment<Input = unknown, Item = unknown> {
+  readonly task: string;
+  readonly input: Input;
+  readonly items: readonly Item[];
+  /** Shared by all threads: the index of the next item to take. */
   readonly next: Int32Array;
 }
 
-export type Step<Result> = { index: number; result: Result } | { index: number; failure: Finding };
-export type Message<Result> = { steps: Step<Result>[] } | { error: { message: string; isUsage: boolean } };
+/** One thread's results, by the index of their item. */
+export interface Share<Result> extends Remarks {
+  readonly results: Map<number, Result | undefined>;
+}
 
-export interface Completed<Result> {
-  /** Of the environments that rendered, in their order. */
-  readonly results: Result[];
-  readonly failures: Finding[];
-  finish(): Promise<void>;
+/** An error loses its class on the way between threads. */
+export type Reply<Result> = Share<Result> | { readonly error: string; readonly isUsage: boolean };
+
+export interface Completed<Result> extends Remarks {
+  /** In the order of their items. */
+  readonly results: readonly Result[];
 }
 
 /** A worker has to load cdk8s and warm up before it is of use. */
-const ENVIRONMENTS_PER_THREAD = 100;
+const CLUSTERS_PER_THREAD = 100;
 const MAX_THREADS = 8;
-const BREATH_MS = 50;
+const PAUSE_EVERY_MS = 50;
 
-/** Takes environments until none is left. It pauses now and then, for the lock's heartbeat and for signals. */
-export async function drain<Result>(
+/** Takes items until none is left. It pauses now and then, so that messages and output get through. */
+export async function takeShare<Input, Item, Result>(
   project: Project,
-  lane: Lane<Result>,
-  { names, next }: Pick<Assignment, 'names' | 'next'>,
-  onPause?: () => void,
-): Promise<Step<Result>[]> {
-  const byName = new Map(project.fleet.environments.map((environment) => [environment.name, environment]));
-  const steps: Step<Result>[] = [];
+  task: Task<Input, Item, Result>,
+  { input, items, next }: Assignment<Input, Item>,
+  onPause?: (done: number, total: number) => void,
+): Promise<Share<Result>> {
+  const renderer = new Renderer(project);
+  const run = task.start(renderer, input);
+  const results = new Map<number, Result | undefined>();
   let pausedAt = performance.now();
-  for (let index = Atomics.add(next, 0, 1); index < names.length; index = Atomics.add(next, 0, 1)) {
-    const environment = byName.get(names[index] ?? '');
-    if (!environment)
-      throw new FleetError(
-        `Environment ${names[index]} was gone when the fleet was loaded again. Its source must give the same fleet each time.`,
-      );
-    try {
-      steps.push({ index, result: lane.run(environment) });
-    } catch (error) {
-      steps.push({ index, failure: project.failureOf(environment, error) });
-    }
-    if (performance.now() - pausedAt < BREATH_MS) continue;
-    onPause?.();
+  for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
+    results.set(index, await run(items[index] as Item));
+    if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
+    onPause?.(Math.min(Atomics.load(next, 0), items.length), items.length);
     await setImmediate();
     pausedAt = performance.now();
   }
-  return steps;
+  return { results, ...(await renderer.conclude()) };
 }
 
 /**
- * With a lane on every core, V8's optimiser has no spare one, and it took 30% of a large run. Our large
+ * With a thread on every core, V8's optimiser has no spare one, and it took 30% of a large run. Our large
  * functions never repay it. Only the command gets here: the library leaves its caller's process alone.
  */
 function tuneForBusyCores(): void {
@@ -92,65 +77,72 @@ function tuneForBusyCores(): void {
   setFlagsFromString('--semi-space-growth-factor=16');
 }
 
-class RemoteLane<Result> {
-  readonly worker: Worker;
-  private readonly messages: AsyncIterator<Message<Result>[]>;
+function shareIn<Result>(reply: Reply<Result>): Share<Result> {
+  if ('error' in reply) throw new (reply.isUsage ? UsageError : FleetError)(reply.error);
+  return reply;
+}
 
-  constructor(workerData: Assignment) {
-    this.worker = new Worker(join(__dirname, 'worker.js'), { workerData });
-    this.messages = on(this.worker, 'message', { close: ['exit'] });
+export class Threads {
+  private readonly workers: number;
+  private readonly pool?: Piscina;
+
+  constructor(
+    private readonly project: Project,
+    clusters: number,
+    private readonly options: ThreadOptions,
+  ) {
+    const wanted =
+      options.threads ?? Math.min(availableParallelism(), MAX_THREADS, Math.floor(clusters / CLUSTERS_PER_THREAD));
+    this.workers = project.source.bundle ? Math.max(0, Math.min(wanted, clusters) - 1) : 0;
+    if (this.workers === 0) return;
+    tuneForBusyCores();
+    // Loaded late, since most fleets need no second thread.
+    const { Piscina: Pool } = require('piscina') as typeof import('piscina');
+    this.pool = new Pool({
+      filename: packagePath('lib/worker.js'),
+      minThreads: this.workers,
+      maxThreads: this.workers,
+      workerData: project.source,
+    });
   }
 
-  async reply(): Promise<Step<Result>[]> {
-    const message: Message<Result> | undefined = (await this.messages.next()).value?.[0];
-    if (!message) throw new FleetError('A component ended its thread. It must throw instead of calling process.exit.');
-    if ('error' in message) throw new (message.error.isUsage ? UsageError : FleetError)(message.error.message);
-    return message.steps;
+  /** Every thread has stopped by the time that this settles, so a caller may clean up after a failure. */
+  async map<Input, Item, Result>(
+    task: Task<Input, Item, Result>,
+    input: Input,
+    items: readonly Item[],
+  ): Promise<Completed<Result>> {
+    const assignment = { task: task.name, input, items, next: new Int32Array(new SharedArrayBuffer(4)) };
+    const remote = Promise.allSettled(
+      Array.from({ length: this.workers }, async () => shareIn<Result>(await this.pool?.run(assignment))),
+    );
+    const [own] = await Promise.allSettled([takeShare(this.project, task, assignment, this.options.onProgress)]);
+    const tookAll = own.status === 'fulfilled' && own.value.results.size === items.length;
+    const shares = [own, ...(tookAll ? [] : await remote)].map((share) => {
+      if (share.status === 'rejected') throw share.reason;
+      return share.value;
+    });
+    const results = new Map(shares.flatMap((share) => [...share.results]));
+    return {
+      results: items.map((_, index) => results.get(index)).filter((result) => result !== undefined),
+      findings: shares.flatMap(({ findings }) => findings),
+      notes: shares.flatMap(({ notes }) => notes),
+    };
+  }
+
+  close(): void {
+    void this.pool?.destroy();
   }
 }
 
-export async function runJob<Input, Result, Outcome>(
+/** For a command with one task. */
+export async function runTask<Input, Item, Result>(
   project: Project,
-  [job, input]: readonly [Job<Input, Result>, Input],
-  environments: readonly Environment[],
-  { threads, onProgress }: LaneOptions,
-  conclude: (completed: Completed<Result>) => Outcome | Promise<Outcome>,
-): Promise<Outcome> {
-  const { bundle } = project;
-  const names = environments.map(({ name }) => name);
-  const next = new Int32Array(new SharedArrayBuffer(4));
-  const wanted =
-    threads ?? Math.min(availableParallelism(), MAX_THREADS, Math.floor(names.length / ENVIRONMENTS_PER_THREAD));
-  if (bundle && wanted > 1) tuneForBusyCores();
-  const remotes = bundle
-    ? Array.from(
-        { length: Math.min(wanted, names.length) - 1 },
-        () => new RemoteLane<Result>({ job: job.name, input, bundle, names, next }),
-      )
-    : [];
-  try {
-    const lane = job.start(project, input);
-    const own = await drain(project, lane, { names, next }, () =>
-      onProgress?.(Math.min(Atomics.load(next, 0), names.length), names.length),
-    );
-    const helpers = own.length < names.length ? remotes : [];
-    const steps = [own, ...(await Promise.all(helpers.map((remote) => remote.reply())))]
-      .flat()
-      .sort((left, right) => left.index - right.index);
-    return await conclude({
-      results: steps.flatMap((step) => ('result' in step ? [step.result] : [])),
-      failures: steps.flatMap((step) => ('failure' in step ? [step.failure] : [])),
-      async finish() {
-        for (const { worker } of helpers) worker.postMessage('finish');
-        // Every lane must have stopped before a failure is cleaned up after.
-        const settled = await Promise.allSettled([
-          (async () => lane.finish?.())(),
-          ...helpers.map((remote) => remote.reply()),
-        ]);
-        for (const outcome of settled) if (outcome.status === 'rejected') throw outcome.reason;
-      },
-    });
-  } finally {
-    for (const { worker } of remotes) void worker.terminate();
-  }
+  task: Task<Input, Item, Result>,
+  input: Input,
+  items: readonly Item[],
+  options: ThreadOptions,
+): Promise<Completed<Result>> {
+  const threads = new Threads(project, items.length, options);
+  return threads.map(task, input, items).finally(() => threads.close());
 }

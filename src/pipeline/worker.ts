@@ -1,31 +1,25 @@
 /** The entry point of a worker thread. */
-import { once } from 'node:events';
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { workerData } from 'piscina';
 import { evaluate } from '../fleet/evaluate';
 import type { Fleet } from '../fleet/fleet';
 import { messageOf, UsageError } from '../model/error';
-import { inspectJob } from './inspect';
-import { planJob } from './plan-task';
+import { inspectTask } from './inspect';
+import { planTask } from './plan-task';
 import { Project } from './project';
-import { synthJob } from './synth-task';
-import { type Assignment, drain, type Job, type Message } from './threads';
+import { synthTask } from './synth-task';
+import { type Assignment, type Reply, type Task, takeShare } from './threads';
+import { stageTask } from './write';
 
-const JOBS: readonly Job<never, unknown>[] = [synthJob, inspectJob, planJob];
+const TASKS: readonly Task<never, never, unknown>[] = [synthTask, stageTask, inspectTask, planTask];
 
-async function serve(port: MessagePort, assignment: Assignment): Promise<void> {
-  const send = (message: Message<unknown>): void => port.postMessage(message);
+let project: Project | undefined;
+
+export default async function serve(assignment: Assignment): Promise<Reply<unknown>> {
   try {
-    const { bundle } = assignment;
-    const project = new Project(bundle.root, evaluate(bundle) as Fleet, bundle);
-    const job = JOBS.find(({ name }) => name === assignment.job) as Job<unknown, unknown>;
-    const lane = job.start(project, assignment.input);
-    send({ steps: await drain(project, lane, assignment) });
-    await once(port, 'message');
-    lane.finish?.();
-    send({ steps: [] });
+    project ??= new Project(workerData, evaluate(workerData.bundle) as Fleet);
+    const task = TASKS.find(({ name }) => name === assignment.task) as Task<unknown, unknown, unknown>;
+    return await takeShare(project, task, assignment);
   } catch (error) {
-    send({ error: { message: messageOf(error), isUsage: error instanceof UsageError } });
+    return { error: messageOf(error), isUsage: error instanceof UsageError };
   }
 }
-
-if (parentPort) void serve(parentPort, workerData);

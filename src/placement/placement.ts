@@ -15,8 +15,7 @@ export class Placement {
   readonly pools: readonly Pool[];
   readonly workloads: readonly Workload[];
   private readonly memberships: readonly Membership[];
-  private knownPodSets?: readonly PodSet[];
-  private knownOutcomes?: readonly Outcome[];
+  private solution?: { readonly podSets: readonly PodSet[]; readonly outcomes: readonly Outcome[] };
 
   /**
    * `objects` are placed. `evidence` only describes the cluster, and yields to an object of the same name.
@@ -36,15 +35,14 @@ export class Placement {
     this.memberships = this.nodes.flatMap(({ labels }) => assign?.(labels) ?? []);
   }
 
+  /** In the order of `workloads`. */
   get podSets(): readonly PodSet[] {
-    this.knownPodSets ??= this.workloads.map((workload) => new PodSet(workload, this.snapshot));
-    return this.knownPodSets;
+    return this.solved().podSets;
   }
 
   /** In the order of `workloads`. */
   get outcomes(): readonly Outcome[] {
-    this.knownOutcomes ??= outcomesOf(this.podSets, this.nodes.length);
-    return this.knownOutcomes;
+    return this.solved().outcomes;
   }
 
   /** The node's MachineConfigPool or, in a hosted cluster, its NodePool. */
@@ -55,5 +53,14 @@ export class Placement {
 
   customPoolsOf({ index }: ClusterNode): readonly string[] {
     return (this.memberships[index] as Membership).customPools;
+  }
+
+  /** Solving narrows each pod set's nodes. None is handed out before that, so reading changes nothing. */
+  private solved(): NonNullable<Placement['solution']> {
+    if (!this.solution) {
+      const podSets = this.workloads.map((workload) => new PodSet(workload, this.snapshot));
+      this.solution = { podSets, outcomes: outcomesOf(podSets, this.nodes.length) };
+    }
+    return this.solution;
   }
 }

@@ -2,8 +2,8 @@ import { groupBy } from '../model/collections';
 import { type KubeObject, nameOf, namespaceOf } from '../model/object';
 import { templatePathOf } from '../model/workload';
 import type { Outcome } from './outcomes';
-import type { Placement } from './placement';
 import type { Rollout } from './rollout';
+import type { PlacementView } from './view';
 
 export interface PlacedWorkload {
   readonly kind: string;
@@ -48,17 +48,17 @@ function unplaced(malformed: readonly KubeObject[]): PlacedWorkload[] {
   }));
 }
 
-function nodesOf(placement: Placement): PlacementResult['nodes'] {
+function nodesOf(placement: PlacementView): PlacementResult['nodes'] {
   return placement.nodes.map((node) => ({ name: node.name, pool: placement.poolOf(node) }));
 }
 
 /** Placement as plain data. A malformed workload is listed, as unknown. */
-export function resultOf(placement: Placement, malformed: readonly KubeObject[]): PlacementResult {
+export function resultOf(placement: PlacementView, malformed: readonly KubeObject[]): PlacementResult {
   return { nodes: nodesOf(placement), workloads: [...placement.outcomes.map(placed), ...unplaced(malformed)] };
 }
 
 /** The same, with the reason for each node that a workload cannot reach. */
-export function reportOf(placement: Placement, malformed: readonly KubeObject[]): PlacementReport {
+export function reportOf(placement: PlacementView, malformed: readonly KubeObject[]): PlacementReport {
   const explained = placement.outcomes.map((outcome) => ({
     ...placed(outcome),
     wanted: placement.nodes.length === 0 && outcome.workload.kind === 'DaemonSet' ? null : outcome.wanted,

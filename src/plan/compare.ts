@@ -1,122 +1,140 @@
-import { findingKey } from '../checks/group';
-import type { Finding } from '../checks/rule';
-import { describe, groupKindOf, type KubeObject } from '../model/object';
+import { describe, groupKindOf, type KubeObject, nameOf } from '../model/object';
 import { isCrd, Scopes } from '../model/scope';
 import { hasSyncOption, holdsData, isSkipped } from '../model/sync-options';
 import { listSome } from '../model/text';
-import type { Placement } from '../placement/placement';
+import type { PlacementView } from '../placement/view';
 import type { Change } from './change';
 import { changesTo } from './object-changes';
 
-/** One cluster's objects at one time. */
-export interface Side {
-  /** By component. YAML from outside a fleet is one component with no name. */
-  readonly components: ReadonlyMap<string, readonly KubeObject[]>;
-  readonly placement: Placement;
-  readonly findings: readonly Finding[];
+/** One component's objects, and how its Application syncs them. YAML from outside a fleet is one nameless component. */
+export interface Owner {
+  /** Equal on both sides if one Application lives through the change. */
+  readonly application: string;
+  /** A renamed environment has its new name on both sides. */
+  readonly environment?: string;
+  readonly component: string;
+  readonly objects: readonly KubeObject[];
+  readonly prunes: boolean;
+  readonly serverSideApply: boolean;
 }
 
-/** A change, and the object's identity where it may be half of a move between environments. */
-export interface ComparedChange extends Change {
-  readonly identity?: string;
+/** One cluster at one time. */
+export interface Side {
+  readonly owners: readonly Owner[];
+  readonly placement: PlacementView;
+}
+
+export interface LocatedChange extends Change {
+  readonly environment?: string;
+  /** For an object that changes environment, the one that it leaves. */
+  readonly from?: string;
 }
 
 interface Owned {
   readonly object: KubeObject;
-  readonly component: string;
+  readonly owner: Owner;
 }
 
 const MAX_NODES_NAMED = 10;
 
-function departure({ object, component }: Owned, after: Side, prunes: boolean): Pick<Change, 'category' | 'summary'> {
-  const left = (why: string) =>
-    ({ category: 'orphan', summary: `stays in the cluster with no owner: ${why}` }) as const;
-  if (component !== '' && !after.components.has(component))
-    return left(`component ${component} is gone, and its Application deletes nothing`);
-  if (hasSyncOption(object, 'Prune=false')) return left('it is marked Prune=false');
-  if (isSkipped(object)) return left('Argo CD skips it');
-  if (!prunes) return left('pruning is off');
-  if (isCrd(object)) return left('Argo CD never prunes a CRD');
+/** `successor` is the object's Application after the change. */
+function whyKept(
+  { object, owner }: Owned,
+  successor: Owner | undefined,
+  whyGone: (owner: Owner) => string,
+): string | undefined {
+  if (!successor) return whyGone(owner);
+  if (hasSyncOption(object, 'Prune=false')) return 'it is marked Prune=false';
+  if (isSkipped(object)) return 'Argo CD skips it';
+  if (!successor.prunes) return 'pruning is off';
+  return isCrd(object) ? 'Argo CD never prunes a CRD' : undefined;
+}
+
+function departure(object: KubeObject, kept: string | undefined): Pick<Change, 'category' | 'summary'> {
+  if (kept) return { category: 'orphan', summary: `stays in the cluster with no owner: ${kept}` };
   if (groupKindOf(object) === '/Namespace') return { category: 'delete', summary: 'deleted, with everything in it' };
   return { category: 'delete', summary: holdsData(object) ? 'deleted, with the data that it holds' : 'deleted' };
 }
 
-export function describeMove(from: string, to: string, races: boolean): string {
+function describeMove(from: Owner, to: Owner, { isKept, isChanged }: { isKept: boolean; isChanged: boolean }): string {
+  const labelOf = ({ environment, component }: Owner): string =>
+    from.environment === to.environment ? component : `${environment}/${component}`;
   const race = 'a race, in which the first may delete it before the second adopts it; commit Prune=false on it first';
-  return `moves from ${from} to ${to}: ${races ? race : 'it is adopted intact'}`;
+  const adoption = isChanged ? 'it is adopted, and changed' : 'it is adopted intact';
+  return `moves from ${labelOf(from)} to ${labelOf(to)}: ${isKept ? adoption : race}`;
 }
 
-function move(earlier: Owned, { object, component }: Owned, after: Side): Change {
-  const races = after.components.has(earlier.component) && !hasSyncOption(earlier.object, 'Prune=false');
-  return { category: 'move', object: describe(object), summary: describeMove(earlier.component, component, races) };
-}
-
-function* nodeChanges(before: Placement, after: Placement, scopes: Scopes): Iterable<Change> {
+function* nodeChanges(
+  before: PlacementView,
+  after: PlacementView,
+  scopes: Scopes,
+): Iterable<[identity: string, Change]> {
   if (before.nodes.length + after.nodes.length === 0) return;
   const earlier = new Map(before.outcomes.map(({ workload, nodes }) => [scopes.identityOf(workload.object), nodes]));
   for (const { workload, nodes } of after.outcomes) {
-    const had = new Set(earlier.get(scopes.identityOf(workload.object))?.map(({ name }) => name));
+    const identity = scopes.identityOf(workload.object);
+    if (!earlier.has(identity) && workload.kind !== 'DaemonSet') continue;
+    const had = new Set(earlier.get(identity)?.map(({ name }) => name));
     const has = new Set(nodes.map(({ name }) => name));
-    const isNew = !earlier.has(scopes.identityOf(workload.object));
-    if (isNew && workload.kind !== 'DaemonSet') continue;
     const moves = [
       ['loses', [...had].filter((name) => !has.has(name))],
       ['gains', [...has].filter((name) => !had.has(name))],
     ] as const;
     for (const [verb, names] of moves) {
-      if (names.length > 0)
-        yield {
-          category: 'nodes',
-          object: describe(workload.object),
-          summary: `${verb} ${listSome(names, MAX_NODES_NAMED)}`,
-        };
+      const summary = `${verb} ${listSome(names, MAX_NODES_NAMED)}`;
+      if (names.length > 0) yield [identity, { category: 'nodes', object: describe(workload.object), summary }];
     }
   }
 }
 
-function findingsOnlyIn(side: Side, other: Side, word: string): Change[] {
-  const known = new Set(other.findings.map(findingKey));
-  return side.findings
-    .filter((finding) => finding.object !== undefined && !known.has(findingKey(finding)))
-    .map(({ object = '', severity, rule, message }) => ({
-      category: 'finding',
-      object,
-      summary: `${word} ${severity} ${rule}: ${message}`,
-    }));
-}
-
-/** What going from one side to the other does to a cluster that Argo CD syncs. */
-export function compareSides(
-  before: Side,
-  after: Side,
-  { prune: prunes = true, serverSideApply }: { prune?: boolean; serverSideApply?: boolean } = {},
-): ComparedChange[] {
-  const scopes = new Scopes([...before.components.values(), ...after.components.values()].flat());
-  const index = ({ components }: Side): Map<string, Owned> =>
+/** What going from one side to the other does to a cluster. `whyGone` says why an Application no longer points at it. */
+export function compareSides(before: Side, after: Side, whyGone: (owner: Owner) => string): LocatedChange[] {
+  const scopes = new Scopes([...before.owners, ...after.owners].flatMap(({ objects }) => objects));
+  const index = ({ owners }: Side): Map<string, Owned> =>
     new Map(
-      [...components].flatMap(([component, objects]) =>
-        objects.map((object) => [scopes.identityOf(object), { object, component }] as const),
-      ),
+      owners.flatMap((owner) => owner.objects.map((object) => [scopes.identityOf(object), { object, owner }] as const)),
     );
   const [earlier, later] = [index(before), index(after)];
-  const changes: ComparedChange[] = [];
+  const successors = new Map(after.owners.map((owner) => [owner.application, owner]));
+  const keptBecause = (owned: Owned): string | undefined =>
+    whyKept(owned, successors.get(owned.owner.application), whyGone);
+
+  const changes: LocatedChange[] = [];
   for (const [identity, owned] of earlier) {
-    if (!later.has(identity))
-      changes.push({ ...departure(owned, after, prunes), object: describe(owned.object), identity });
+    if (later.has(identity)) continue;
+    const { object, owner } = owned;
+    changes.push({
+      ...departure(object, keptBecause(owned)),
+      object: describe(object),
+      environment: owner.environment,
+    });
   }
-  for (const [identity, owned] of later) {
+  for (const [identity, { object, owner }] of later) {
+    const { environment } = owner;
     const previous = earlier.get(identity);
-    if (!previous) changes.push({ category: 'create', object: describe(owned.object), summary: 'created', identity });
-    else
-      changes.push(
-        ...(previous.component === owned.component ? [] : [move(previous, owned, after)]),
-        ...changesTo(previous.object, owned.object, serverSideApply),
-      );
+    if (!previous) {
+      changes.push({ category: 'create', object: describe(object), summary: 'created', environment });
+      continue;
+    }
+    const own = changesTo(previous.object, object, owner.serverSideApply);
+    const from = previous.owner.environment;
+    if (from !== environment || previous.owner.component !== owner.component) {
+      const fate = { isKept: keptBecause(previous) !== undefined, isChanged: own.length > 0 };
+      own.push({ category: 'move', object: describe(object), summary: describeMove(previous.owner, owner, fate) });
+    }
+    for (const change of own) changes.push({ ...change, environment, from });
   }
-  return [
-    ...changes,
-    ...nodeChanges(before.placement, after.placement, scopes),
-    ...findingsOnlyIn(after, before, 'new'),
-    ...findingsOnlyIn(before, after, 'gone:'),
-  ];
+  for (const [identity, change] of nodeChanges(before.placement, after.placement, scopes)) {
+    changes.push({ ...change, environment: later.get(identity)?.owner.environment });
+  }
+  return changes;
+}
+
+/** Changes to Argo CD's objects themselves. Their coming and going shows in what they hold. */
+export function settingChanges(before: readonly KubeObject[], after: readonly KubeObject[]): Change[] {
+  const earlier = new Map(before.map((object) => [`${object.kind} ${nameOf(object)}`, object]));
+  return after.flatMap((object) => {
+    const previous = earlier.get(`${object.kind} ${nameOf(object)}`);
+    return previous ? changesTo(previous, object) : [];
+  });
 }

@@ -1,39 +1,8 @@
 import { compareText, groupBy, sortedUnique } from '../model/collections';
 import { CATEGORIES, type Change, type Plan, type PlannedChange } from './change';
-import { type ComparedChange, describeMove } from './compare';
-
-export interface EnvironmentChanges {
-  /** Absent for YAML outside a fleet. */
-  readonly environment?: string;
-  /** Equal for environments on one cluster. */
-  readonly cluster?: string;
-  readonly changes: readonly ComparedChange[];
-}
-
-type Located = ComparedChange & Omit<EnvironmentChanges, 'changes'>;
+import type { LocatedChange } from './compare';
 
 const PLACEHOLDER = '<environment>';
-
-/** An object that leaves one environment and arrives in another on the same cluster has moved. */
-function joinMoves(changes: readonly Located[]): Located[] {
-  const halves = groupBy(changes, (change) =>
-    change.identity && change.cluster ? `${change.cluster} ${change.identity}` : change,
-  );
-  return [...halves.values()].flatMap((group) => {
-    const [from, to] = [
-      group.find(({ category }) => category !== 'create'),
-      group.find(({ category }) => category === 'create'),
-    ];
-    if (!from || !to) return group;
-    return [
-      {
-        ...to,
-        category: 'move',
-        summary: describeMove(`environment ${from.environment}`, `${to.environment}`, from.category === 'delete'),
-      },
-    ];
-  });
-}
 
 function generalise(text: string, environment: string | undefined): string {
   if (!environment || !text.includes(environment)) return text;
@@ -60,8 +29,7 @@ function mergeBy(
 }
 
 /** Each change once, most dangerous first. Changes that differ only by their environment's name count as one. */
-export function mergeChanges(all: readonly EnvironmentChanges[]): Plan {
-  const located = joinMoves(all.flatMap(({ changes, ...place }) => changes.map((change) => ({ ...change, ...place }))));
+export function mergeChanges(located: readonly LocatedChange[]): Plan {
   const planned = located.map(({ category, object, summary, environment }) => ({
     category,
     object,

@@ -1,4 +1,4 @@
-import { isRecord } from '../model/collections';
+import { isRecord, mapValues } from '../model/collections';
 import { annotationOf, type KubeObject } from '../model/object';
 import { builtInKindOf } from '../model/scope';
 
@@ -25,13 +25,6 @@ const SECRET_FIELDS: Readonly<Record<string, readonly string[]>> = {
   Route: ['key'],
 };
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-
-function mapValues(
-  record: Record<string, unknown>,
-  change: (value: unknown, key: string) => unknown,
-): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
-}
 
 /** Hides every secret, also in a Secret that is nested in a custom resource. */
 export function withSecretsHidden(object: KubeObject): unknown {

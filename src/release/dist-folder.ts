@@ -12,18 +12,14 @@ import {
 import { dirname, join, posix } from 'node:path';
 import { codeOf, MAX_FILE_BYTES } from '../files/text-file';
 import { FleetError } from '../model/error';
-import { DIST, isGenerated } from './layout';
+import { DIST, isGenerated, normalizeText } from './layout';
+import type { StoredFile } from './read';
 
 /** Argo CD does not read a file with this ending, so one that a kill leaves behind does no harm. */
 const STAGED = '.cdk8s-fleet-tmp';
 
 /** What is in one part of dist, by path. Links are listed and never followed. */
 export type Listing = Map<string, 'file' | 'folder' | 'link'>;
-
-/** Git may check text out with CRLF, and an editor may add a byte-order mark. Neither is a change. */
-export function normalizeText(text: string): string {
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-}
 
 export function isStaged(path: string): boolean {
   return path.endsWith(STAGED);
@@ -63,6 +59,14 @@ export class Dist {
     return normalizeText(readFileSync(join(this.directory, path), 'utf8'));
   }
 
+  /** The listed files. Each is read when it is first asked for, and only once. */
+  filesIn(listing: Listing): StoredFile[] {
+    return [...listing].flatMap(([path, type]) => {
+      let text: string | undefined;
+      return type === 'file' ? [{ path, read: () => (text ??= this.read(path)) }] : [];
+    });
+  }
+
   sizeOf(path: string): number {
     return lstatSync(join(this.directory, path), { throwIfNoEntry: false })?.size ?? 0;
   }
@@ -73,7 +77,7 @@ export class Dist {
   }
 
   /** The text that a generated file is about to replace. Throws if something that is not ours is in the way. */
-  readReplaceable(path: string, listing: Listing): string | undefined {
+  readReplaceable(path: string, listing: Listing, stored?: StoredFile): string | undefined {
     for (let part = path; part !== '.'; part = posix.dirname(part)) {
       const type = listing.get(part);
       if (type === undefined || type === (part === path ? 'file' : 'folder')) continue;
@@ -81,7 +85,7 @@ export class Dist {
         `${DIST}/${part} is a ${type === 'link' ? 'symbolic link, which is never followed' : type}, and ${DIST}/${path} has to be written. Remove it.`,
       );
     }
-    const text = listing.has(path) ? this.read(path) : undefined;
+    const text = listing.has(path) ? (stored?.read() ?? this.read(path)) : undefined;
     if (text && !isGenerated(text))
       throw new FleetError(
         `${DIST}/${path} lacks the header of a generated file, so it is not overwritten. Move or delete it.`,

@@ -1,28 +1,13 @@
-import { spawnSync } from 'node:child_process';
+import { git, gitText } from '../files/git';
 import { UsageError } from '../model/error';
 import { quote } from '../model/text';
-import { DIST } from './layout';
+import { DIST, normalizeText } from './layout';
+import type { StoredFile } from './read';
 
 /** Files by their path in dist, as slices of one buffer that threads share. */
 export interface Snapshot {
   readonly bytes: Uint8Array;
   readonly slices: ReadonlyMap<string, readonly [start: number, end: number]>;
-}
-
-function git(cwd: string, args: readonly string[], input?: string): Buffer | undefined {
-  // In a partial clone Git may fetch what is missing, and must not stop to ask for a password.
-  const { error, status, stdout } = spawnSync('git', args, {
-    cwd,
-    input,
-    maxBuffer: Infinity,
-    env: { ...process.env, GIT_TERMINAL_PROMPT: '0' },
-  });
-  if (error) throw new UsageError(`git could not be run: ${error.message}.`);
-  return status === 0 ? stdout : undefined;
-}
-
-export function gitText(cwd: string, ...args: string[]): string | undefined {
-  return git(cwd, args)?.toString().trim();
 }
 
 /** Undefined before the first commit. */
@@ -41,10 +26,10 @@ function resolveCommit(root: string, ref: string): string | undefined {
   throw new UsageError(`Git knows no commit ${quote(ref)}. ${fix}.`);
 }
 
-/** The YAML files of dist at a ref. `root` may be a subfolder of the repository. */
-export function snapshotAt(root: string, ref: string): Snapshot {
+/** The YAML files of dist, or of one folder in it, at a ref. `root` may be a subfolder of the repository. */
+export function snapshotAt(root: string, ref: string, folder = ''): Snapshot {
   const commit = resolveCommit(root, ref);
-  const listed = (commit && git(root, ['ls-tree', '-r', '-z', commit, '--', `${DIST}/`])?.toString()) || '';
+  const listed = (commit && git(root, ['ls-tree', '-r', '-z', commit, '--', `${DIST}/${folder}`])?.toString()) || '';
   const files = Array.from(listed.matchAll(/100\d{3} blob (\w+)\t[^/]+\/([^\0]+\.yaml)\0/g), ([, id, path = '']) => ({
     id,
     path,
@@ -66,7 +51,9 @@ export function snapshotAt(root: string, ref: string): Snapshot {
   return { bytes, slices };
 }
 
-export function textIn({ bytes, slices }: Snapshot, path: string): string | undefined {
-  const slice = slices.get(path);
-  return slice && Buffer.from(bytes.buffer, slice[0], slice[1] - slice[0]).toString();
+export function filesIn({ bytes, slices }: Snapshot): StoredFile[] {
+  return Array.from(slices, ([path, [start, end]]) => ({
+    path,
+    read: () => normalizeText(Buffer.from(bytes.buffer, start, end - start).toString()),
+  }));
 }

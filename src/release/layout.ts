@@ -1,5 +1,6 @@
 /** Where things go in dist. Paths are relative to it, with forward slashes. */
 import { createHash } from 'node:crypto';
+import { resolve, sep } from 'node:path';
 import type { Fleet } from '../fleet/fleet';
 
 export const DIST = 'dist';
@@ -37,10 +38,22 @@ export function applicationsPath(environment: string, shardCount: number): strin
   return `${ARGO_CD_DIRECTORY}/shards/${String(shard).padStart(2, '0')}/${environment}.yaml`;
 }
 
-/** Whose a generated file is. `component` is undefined for an environment's Argo CD objects. */
+/** Git may check text out with CRLF, and an editor may add a byte-order mark. Neither is a change. */
+export function normalizeText(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+/** Whose a file is, by its path. `component` is undefined for an environment's Argo CD objects. */
 export function ownerOf(path: string): { environment: string; component?: string } | undefined {
-  const [, component, environment] = /(?:^|\/)(?=[^/]+\/([^/]+)\/manifests\.yaml$)([^/_][^/]*)/.exec(path) ?? [];
-  const applicationsOf = /(?:^|\/)_argocd\/(?:apps|shards\/\d+)\/([^/_]+)\.yaml$/.exec(path)?.[1];
+  const applicationsOf = /^_argocd\/(?:apps|shards\/\d+)\/([^/_]+)\.yaml$/.exec(path)?.[1];
   if (applicationsOf) return { environment: applicationsOf };
+  const [, environment, component] = /^([^/_]+)\/([^/]+)\/[^/]+\.yaml$/.exec(path) ?? [];
   return environment && component ? { environment, component } : undefined;
+}
+
+/** The path within dist of a generated file, wherever that dist has been copied to. */
+export function pathInDist(name: string): string {
+  const parts = resolve(name).split(sep);
+  const start = parts.lastIndexOf(ARGO_CD_DIRECTORY);
+  return parts.slice(start < 0 ? -3 : start).join('/');
 }

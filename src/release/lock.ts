@@ -1,40 +1,65 @@
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../files/text-file';
+import { Worker } from 'node:worker_threads';
+import { packagePath } from '../files/package-paths';
 import { FleetError } from '../model/error';
 
-/** A run that was killed holds up the next one for this long. */
-const STALE_MS = 5000;
-const RETRY_MS = 100;
-const PATIENCE_MS = 30 * 60_000;
+/**
+ * Keeps two runs from writing one dist. A thread of its own holds the lock, since a slow
+ * component would stop its heartbeat, and its signal handlers would keep a looping one alive.
+ */
+export class DistLock {
+  /** Resolves once no other run is writing. */
+  readonly held: Promise<void>;
+  private readonly path: string;
+  private readonly holder: Worker;
+  private own?: string;
 
-export interface Lock {
-  /** Throws if another run took over, which it can when this one was blocked for longer than `STALE_MS`. */
-  confirm(): void;
-  release(): Promise<void>;
+  constructor(root: string) {
+    this.path = join(root, '.dist.lock');
+    this.holder = new Worker(packagePath('lib/lock-holder.js'), {
+      workerData: { root, lockfilePath: this.path },
+      execArgv: [],
+    });
+    this.held = once(this.holder, 'message').then(() => {
+      this.own = this.identity();
+    });
+    // It is awaited only once the fleet has loaded.
+    this.held.catch(() => {});
+  }
+
+  /** Throws if another run took over, which it can after this whole process was suspended. */
+  confirm(): void {
+    if (this.identity() !== this.own)
+      throw new FleetError('Another synth took over dist, so this one wrote nothing. Run it again.');
+  }
+
+  async release(): Promise<void> {
+    await this.held.catch(() => {});
+    if (this.identity() === this.own) {
+      this.holder.postMessage('release');
+      await once(this.holder, 'message');
+    }
+    void this.holder.terminate();
+  }
+
+  private identity(): string {
+    const stats = statSync(this.path, { throwIfNoEntry: false });
+    return `${stats?.ino} ${stats?.birthtimeMs}`;
+  }
 }
 
-/** Waits until no other run is writing this project's dist. */
-export async function lockDist(root: string): Promise<Lock> {
-  const { lock } = await import('proper-lockfile');
-  const lockfilePath = join(root, '.dist.lock');
-  const identity = (): string => {
-    const stats = statSync(lockfilePath, { throwIfNoEntry: false });
-    return `${stats?.ino} ${stats?.birthtimeMs}`;
-  };
-  const retries = { retries: PATIENCE_MS / RETRY_MS, factor: 1, minTimeout: RETRY_MS };
-  const acquire = (retry: typeof retries | 0): Promise<() => Promise<void>> =>
-    lock(root, { lockfilePath, stale: STALE_MS, retries: retry, onCompromised: () => {} });
-  // Only a held lock is worth waiting for. A folder that cannot be written fails at once.
-  const unlock = await acquire(0).catch((error) =>
-    codeOf(error) === 'ELOCKED' ? acquire(retries) : Promise.reject(error),
-  );
-  const own = identity();
-  return {
-    confirm() {
-      if (identity() !== own)
-        throw new FleetError('Another synth took over dist, so this one wrote nothing. Run it again.');
-    },
-    release: () => (identity() === own ? unlock().catch(() => {}) : Promise.resolve()),
-  };
+/** A run that only checks needs no lock. */
+export async function withDistLock<Result>(
+  root: string,
+  { check }: { readonly check?: boolean },
+  work: (lock: DistLock | undefined) => Promise<Result>,
+): Promise<Result> {
+  const lock = check ? undefined : new DistLock(root);
+  try {
+    return await work(lock);
+  } finally {
+    await lock?.release();
+  }
 }

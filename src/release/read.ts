@@ -1,70 +1,94 @@
+/** The one reader of dist: on disk, at a Git ref, or among the files that a command was given. */
 import { serverOfProject } from '../argocd/project';
 import { ManifestFile } from '../files/manifest-file';
-import { remember } from '../model/collections';
+import { serverKeyOf } from '../model/cluster';
+import { compareText, groupBy } from '../model/collections';
 import type { KubeObject } from '../model/object';
-import { clusterKeyOf } from '../pipeline/analyse';
-import { Placement } from '../placement/placement';
-import { type ComparedChange, compareSides, type Side } from '../plan/compare';
-import type { RenderedEnvironment } from './build';
-import { normalizeText } from './dist-folder';
-import { type Snapshot, textIn } from './git';
-import { DIST, HEADER, isGenerated, ownerOf } from './layout';
-import type { OutputFile } from './rendered-file';
+import type { ObjectFile } from '../model/object-file';
+import { DIST, isGenerated, ownerOf, pathInDist } from './layout';
+import { componentFilesOf, filesOf, type Release } from './release';
+import type { RenderedFile } from './rendered-file';
 
-export const NOTHING: Side = { components: new Map(), placement: new Placement([]), findings: [] };
+export interface StoredFile {
+  /** Within dist. */
+  readonly path: string;
+  read(): string;
+  /** Set if it has been parsed already. */
+  readonly parsed?: ObjectFile;
+}
 
-/** One environment as it is in the committed dist. */
-export class CommittedEnvironment {
-  /** Paths by component. */
-  readonly paths = new Map<string, string>();
-  applicationsPath?: string;
+export function asStored(file: ManifestFile): Required<StoredFile> {
+  return { path: pathInDist(file.name), read: () => file.text, parsed: file };
+}
 
-  constructor(private readonly snapshot: Snapshot) {}
+/** Throws if it cannot be parsed. `current` is what the same file renders to now. */
+export function parseStored({ path, read, parsed }: StoredFile, current?: RenderedFile): ObjectFile {
+  if (parsed) return parsed;
+  const text = read();
+  return text === current?.text
+    ? current
+    : new ManifestFile(`${DIST}/${path}`, text, current?.objectsByText()).orThrow();
+}
 
-  textOf(path: string | undefined): string | undefined {
-    const text = normalizeText(textIn(this.snapshot, path ?? '') ?? '');
-    return isGenerated(text) ? text : undefined;
+/** One environment as dist holds it. Nothing is read or parsed before it is needed. */
+export class StoredRelease {
+  readonly applications: StoredFile | undefined;
+  private readonly files: ReadonlyMap<string, StoredFile>;
+
+  constructor(
+    readonly environment: string,
+    files: readonly StoredFile[],
+  ) {
+    this.files = new Map(files.map((file) => [file.path, file]));
+    this.applications = files.find(({ path }) => !ownerOf(path)?.component);
   }
 
-  /** Parses only the documents that differ from those of `current`. */
-  objectsOf(path: string | undefined, current?: OutputFile): KubeObject[] {
-    const documentsIn = (text = ''): string[] => text.slice(HEADER.length).replace(/\n$/, '').split('\n---');
-    const known = new Map(documentsIn(current?.text).map((document, index) => [document, current?.objects[index]]));
-    return documentsIn(this.textOf(path)).flatMap(
-      (document) =>
-        known.get(document) ?? new ManifestFile(`${DIST}/${path} at the base`, `${document}\n`).orThrow().objects,
-    );
+  fileAt(path: string): StoredFile | undefined {
+    return this.files.get(path);
   }
 
-  get cluster(): string {
-    const [project] = new ManifestFile('', this.textOf(this.applicationsPath)?.split('\n---\n')[0] ?? '').objects;
-    return clusterKeyOf((project && serverOfProject(project)) ?? '');
+  /** Undefined if the environment's Applications are missing or unreadable. */
+  get project(): KubeObject | undefined {
+    const text = this.applications?.read() ?? '';
+    const end = text.indexOf('\n---');
+    const [first] = new ManifestFile('', end < 0 ? text : text.slice(0, end + 1)).objects;
+    return first?.kind === 'AppProject' ? first : undefined;
   }
 
-  componentsLike(current?: RenderedEnvironment): Side['components'] {
-    return new Map(
-      Array.from(this.paths, ([name, path]) => [name, this.objectsOf(path, current?.components.get(name))]),
-    );
+  /** The key of the server that its Applications point at. */
+  get server(): string | undefined {
+    const { project } = this;
+    const server = project && serverOfProject(project);
+    return server && serverKeyOf(server);
   }
 
-  /** What happens when no Application points at it any more. */
-  abandoned(why: string): ComparedChange[] {
-    const summary = `stays in the cluster with no owner: ${why}`;
-    return compareSides({ ...NOTHING, components: this.componentsLike() }, NOTHING).map((change) => ({
-      ...change,
-      summary,
-    }));
+  /** Whether it holds exactly these files of components. */
+  hasComponentsOf(release: Pick<Release<RenderedFile>, 'components'>): boolean {
+    const files = componentFilesOf(release);
+    const own = this.files.size - Number(this.applications !== undefined);
+    return files.length === own && files.every(({ path, text }) => this.fileAt(path)?.read() === text);
+  }
+
+  /** What is the same as in `current` is not parsed again. */
+  read(current?: Release<RenderedFile>): Release {
+    const rendered = new Map((current ? filesOf(current) : []).map((file) => [file.path, file]));
+    const parse = (file: StoredFile): ObjectFile => parseStored(file, rendered.get(file.path));
+    const generated = [...this.files.values()]
+      .filter((file) => file !== this.applications && (file.parsed || isGenerated(file.read())))
+      .sort((left, right) => compareText(left.path, right.path));
+    const components = [...groupBy(generated, ({ path }) => ownerOf(path)?.component ?? '')]
+      .sort(([left], [right]) => compareText(left, right))
+      .map(([name, files]) => [name, files.map(parse)] as const);
+    return {
+      environment: this.environment,
+      components: new Map(components),
+      applications: this.applications && parse(this.applications),
+    };
   }
 }
 
-export function committedEnvironments(snapshot: Snapshot): Map<string, CommittedEnvironment> {
-  const environments = new Map<string, CommittedEnvironment>();
-  for (const path of snapshot.slices.keys()) {
-    const owner = ownerOf(path);
-    if (!owner || (owner.component && path.split('/').length !== 3)) continue;
-    const environment = remember(environments, owner.environment, () => new CommittedEnvironment(snapshot));
-    if (owner.component) environment.paths.set(owner.component, path);
-    else environment.applicationsPath = path;
-  }
-  return environments;
+/** By environment. Files that belong to none are passed over. */
+export function storedReleases(files: readonly StoredFile[]): Map<string, StoredRelease> {
+  const groups = [...groupBy(files, ({ path }) => ownerOf(path)?.environment)];
+  return new Map(groups.flatMap(([name, own]) => (name ? [[name, new StoredRelease(name, own)] as const] : [])));
 }

@@ -1,18 +1,41 @@
-import type { KubeObject } from '../model/object';
-import { HEADER } from './layout';
+import type { FieldPath, KubeObject } from '../model/object';
+import type { ObjectFile } from '../model/object-file';
+import { lineOf } from '../yaml/locate';
+import { documentsOf, type Piece } from '../yaml/split';
+import { DIST, HEADER } from './layout';
 import type { Manifest } from './manifest';
 
-/** One file of dist. */
-export interface OutputFile {
-  readonly path: string;
+/** One file of dist, as it is to be written. */
+export class RenderedFile implements ObjectFile {
+  readonly isGenerated = true;
   readonly objects: readonly KubeObject[];
   readonly text: string;
-}
+  private pieces?: ReadonlyMap<KubeObject | undefined, Piece>;
 
-export function outputFile(path: string, manifests: readonly Manifest[]): OutputFile {
-  return {
-    path,
-    objects: manifests.map(({ object }) => object),
-    text: `${HEADER}\n${manifests.map(({ text }) => text).join('---\n')}`,
-  };
+  constructor(
+    readonly path: string,
+    manifests: readonly Manifest[],
+  ) {
+    this.objects = manifests.map(({ object }) => object);
+    this.text = `${HEADER}\n${manifests.map(({ text }) => text).join('---\n')}`;
+  }
+
+  get name(): string {
+    return `${DIST}/${this.path}`;
+  }
+
+  lineOf(object: KubeObject, field: FieldPath = []): number | undefined {
+    const piece = this.piecesByObject().get(object);
+    return piece && lineOf(piece, field);
+  }
+
+  /** Spares a reader of an earlier version of this file the documents that have not changed. */
+  objectsByText(): Map<string, KubeObject | undefined> {
+    return new Map(Array.from(this.piecesByObject(), ([object, { text }]) => [text, object]));
+  }
+
+  private piecesByObject(): ReadonlyMap<KubeObject | undefined, Piece> {
+    this.pieces ??= new Map(documentsOf(this.text).map((piece, index) => [this.objects[index], piece]));
+    return this.pieces;
+  }
 }

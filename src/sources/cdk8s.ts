@@ -17,13 +17,13 @@ export interface BuiltComponent {
 export function buildComponent(
   name: string,
   component: Component,
-  { cluster, namespace }: Environment,
+  { name: environment, cluster, namespace }: Environment,
 ): BuiltComponent {
   const resolver = new FirstResolver();
   const app = new App({ resolvers: [resolver] });
   const stockResolvers = app.resolvers.length;
   // The environment's name stays out of the path, so the names that cdk8s derives from it are alike everywhere.
-  const returned: unknown = component(new Chart(app, name, { namespace }), cluster);
+  const returned: unknown = component(new Chart(app, name, { namespace }), cluster, { name: environment, namespace });
   if (returned instanceof Promise) {
     returned.catch(() => {});
     throw new FleetError(

@@ -92,9 +92,15 @@ function measure(root: unknown, budget: number, { line }: Piece): number {
 }
 
 /** The documents of a YAML or JSON stream, read as Kubernetes reads them. Empty ones are left out. */
-export function readYaml(text: string, onError: (error: YamlError) => void): Document[] {
+export function readYaml(
+  text: string,
+  onError: (error: YamlError) => void,
+  known?: ReadonlyMap<string, unknown>,
+): Document[] {
   const reader = new Reader();
   return documentsOf(text).flatMap((piece) => {
+    const value = known?.get(piece.text);
+    if (value) return [{ value, piece, path: [] }];
     try {
       return reader.documentsIn(piece).filter(({ value }) => value != null);
     } catch (error) {

@@ -9,7 +9,7 @@ const read = (path) => readFileSync(`${CHECKOUT}/${path}`, 'utf8');
 const blocksIn = (text, language) =>
   Array.from(text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms')), ([, code]) => code);
 
-test.each(builtInRules(new ValidatedObjects({ objects: [] })))('the example of $id fails it', ({ id }) => {
+test.each(builtInRules(new ValidatedObjects([])))('the example of $id fails it', ({ id }) => {
   const section = read('docs/rules.md')
     .split(/^## /m)
     .find((each) => each.startsWith(`\`${id}\``));

@@ -1,8 +1,8 @@
 import { groupBy } from '../../model/collections';
 import { listSome } from '../../model/text';
-import type { Rule } from '../rule';
+import type { BuiltInRule } from '../rule';
 
-export const ambiguousPool: Rule = {
+export const ambiguousPool: BuiltInRule = {
   id: 'ambiguous-pool',
   remedy: 'Remove a label from the node, or make the selectors of the custom pools exclude each other.',
   *check({ placement }) {

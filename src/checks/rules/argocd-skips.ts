@@ -1,3 +1,6 @@
+import { posix } from 'node:path';
+import { sum } from '../../model/collections';
+import type { ObjectFile } from '../../model/object-file';
 import type { Finding } from '../rule';
 
 const SKIP_MARKER = '+argocd:skip-file-rendering';
@@ -17,7 +20,7 @@ const finding = (severity: Finding['severity'], file: string, message: string, r
 });
 
 /** Unlike the other rules, this one is about files and not objects. */
-export function skipMarkerFinding(file: string, text: string): Finding[] {
+function skipMarkerFinding(file: string, text: string): Finding[] {
   const position = text.indexOf(SKIP_MARKER);
   if (position < 0) return [];
   const message = `It contains "${SKIP_MARKER}", so Argo CD would drop the whole file without a word, and prune its objects.`;
@@ -50,4 +53,16 @@ export function foreignFileFinding(file: string): Finding[] {
   return IS_READ.test(name)
     ? [finding('warning', file, 'It was not generated, yet Argo CD will read it as a manifest, unchecked.', remedy)]
     : [];
+}
+
+/** For the files of one component. Anyone's YAML may hold the marker on purpose, and may never meet Argo CD. */
+export function generatedFileFindings(files: readonly ObjectFile[]): Finding[] {
+  const generated = files.filter(({ isGenerated }) => isGenerated);
+  return [
+    ...generated.flatMap(({ name = '', text }) => skipMarkerFinding(name, text)),
+    ...directorySizeFinding(
+      posix.dirname(generated[0]?.name ?? ''),
+      sum(generated, ({ text }) => Buffer.byteLength(text)),
+    ),
+  ];
 }

@@ -7,7 +7,7 @@ import { type FieldPath, isKind, type KubeObject, nameOf } from '../../model/obj
 import { minorOf } from '../../model/version';
 import type { Workload } from '../../model/workload';
 import { clusterMinorOf } from '../cluster-version';
-import type { Rule, Violation } from '../rule';
+import type { BuiltInRule, Violation } from '../rule';
 import { likelyMeant } from '../schema/kinds';
 
 const PROGRAM = /(?:^|\/)cluster-autoscaler$/;
@@ -81,7 +81,7 @@ function* disagreements(
   }
 }
 
-export const autoscalerArgs: Rule = {
+export const autoscalerArgs: BuiltInRule = {
   id: 'autoscaler-args',
   remedy:
     'Give each flag once, as one --name=value argument that this version has. The ClusterAutoscaler construct does.',

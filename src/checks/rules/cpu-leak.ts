@@ -3,9 +3,9 @@ import { INTENT } from '../../model/keys';
 import { annotationOf } from '../../model/object';
 import { listSome } from '../../model/text';
 import { leaksCpus } from '../../model/version';
-import type { Rule } from '../rule';
+import type { BuiltInRule } from '../rule';
 
-export const cpuLeak: Rule = {
+export const cpuLeak: BuiltInRule = {
   id: 'cpu-leak',
   remedy:
     'Add a CpuReclaimer for these pools, or upgrade the kubelets to 1.32. Waive this where the CPU manager policy is not static.',

@@ -6,7 +6,7 @@ import { plural } from '../../model/text';
 import { runsToCompletion, type Workload } from '../../model/workload';
 import { selectorMatches } from '../../placement/match';
 import { LabelIndex } from '../../placement/pod-terms';
-import type { Rule } from '../rule';
+import type { BuiltInRule } from '../rule';
 import type { BudgetSpec } from '../validation/kinds';
 
 /** The controller rounds both kinds of percentage up, and with neither limit it allows nothing. */
@@ -15,7 +15,7 @@ function allowsEviction({ minAvailable, maxUnavailable }: Partial<BudgetSpec>, p
   return minAvailable != null && countOf(minAvailable, pods, Math.ceil) < pods;
 }
 
-export const drainBlocked: Rule = {
+export const drainBlocked: BuiltInRule = {
   id: 'drain-blocked',
   remedy: 'Give each pod one PodDisruptionBudget, with maxUnavailable: 1.',
   *check({ objects, workloads }) {

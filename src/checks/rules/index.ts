@@ -1,4 +1,4 @@
-import type { Rule } from '../rule';
+import type { BuiltInRule } from '../rule';
 import type { ValidatedObjects } from '../validated-objects';
 import { ambiguousPool } from './ambiguous-pool';
 import { autoscalerArgs } from './autoscaler-args';
@@ -14,7 +14,7 @@ import { rolloutDeadlock } from './rollout-deadlock';
 import { unschedulable } from './unschedulable';
 import { wrongPool } from './wrong-pool';
 
-export function builtInRules(validated: ValidatedObjects): Rule[] {
+export function builtInRules(validated: ValidatedObjects): BuiltInRule[] {
   return [
     invalidObject(validated),
     duplicateObject,

@@ -3,7 +3,7 @@ import { collectProblems, type Problem } from '../../model/problem';
 import { isCrd, kindDefinedBy, SCHEMA_VERSION } from '../../model/scope';
 import { minorOf } from '../../model/version';
 import { clusterMinorOf } from '../cluster-version';
-import type { Rule, Violation } from '../rule';
+import type { BuiltInRule, Violation } from '../rule';
 import { definitionOf } from '../schema/built-in';
 import { crdValidator } from '../schema/custom';
 import { fieldsAt, isFieldAnywhere } from '../schema/definitions';
@@ -31,7 +31,7 @@ function unknownField(object: KubeObject, problem: Problem, minor: number | unde
 }
 
 /** It takes the validated objects because it alone also sees the malformed objects. */
-export function invalidObject({ schemaProblems }: ValidatedObjects): Rule {
+export function invalidObject({ schemaProblems }: ValidatedObjects): BuiltInRule {
   return {
     id: 'invalid-object',
     remedy: 'Correct the field. The API server would refuse the object, or drop the field.',

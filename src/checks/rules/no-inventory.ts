@@ -1,6 +1,6 @@
-import type { Rule } from '../rule';
+import type { BuiltInRule } from '../rule';
 
-export const noInventory: Rule = {
+export const noInventory: BuiltInRule = {
   id: 'no-inventory',
   remedy:
     'Run `oc get nodes,mcp -o yaml | cdk8s-fleet inventory`, and name the result in the environment or with --inventory.',

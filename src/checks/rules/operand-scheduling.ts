@@ -13,7 +13,7 @@ import { annotationOf, type KubeObject } from '../../model/object';
 import { describeRequirement, labelRequirements, type Requirement, requirementsOf } from '../../model/selector';
 import type { Workload } from '../../model/workload';
 import { describeTaint, tolerates } from '../../placement/match';
-import type { Rule, RuleContext } from '../rule';
+import type { BuiltInRule, ClusterContext } from '../rule';
 
 interface Expectation {
   readonly scheduling: InheritedScheduling;
@@ -100,7 +100,7 @@ function recordedControlPlane({ object }: Workload): HostedControlPlaneProps | u
 }
 
 /** By namespace. A HostedControlPlane outranks a HostedCluster, and either outranks what a construct recorded. */
-function controlPlanesOf({ objects, evidence, workloads }: RuleContext): Map<string, Expectation> {
+function controlPlanesOf({ objects, evidence, workloads }: ClusterContext): Map<string, Expectation> {
   const found = new Map<string, Expectation>();
   const add = (controlPlane: HostedControlPlaneProps | undefined, object?: KubeObject): void => {
     if (!controlPlane) return;
@@ -121,7 +121,7 @@ function controlPlanesOf({ objects, evidence, workloads }: RuleContext): Map<str
   return found;
 }
 
-export const operandScheduling: Rule = {
+export const operandScheduling: BuiltInRule = {
   id: 'operand-scheduling',
   remedy:
     "Use ControlPlaneOperand or inheritControlPlane, or copy the control plane's node selector, affinities, priority class and tolerations.",

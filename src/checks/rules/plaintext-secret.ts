@@ -1,8 +1,8 @@
 import { isKind } from '../../model/object';
 import { listSome } from '../../model/text';
-import type { Rule } from '../rule';
+import type { BuiltInRule } from '../rule';
 
-export const plaintextSecret: Rule = {
+export const plaintextSecret: BuiltInRule = {
   id: 'plaintext-secret',
   remedy: 'Keep secrets out of Git: render an ExternalSecret or a SealedSecret, or create the Secret in the cluster.',
   *check({ objects, isRendered }) {

@@ -4,7 +4,7 @@ import { describeRequirement } from '../../model/selector';
 import { firstUnmet } from '../../placement/match';
 import { type ClusterNode, domainOf } from '../../placement/nodes';
 import type { PodSet, Spread } from '../../placement/pod-set';
-import type { Rule } from '../rule';
+import type { BuiltInRule } from '../rule';
 
 /** With a skew of 1, a second pod enters a domain only once every domain has one. */
 function keepsOnePerDomain(own: PodSet, spread: Spread): boolean {
@@ -33,7 +33,7 @@ function causeOf(own: PodSet, node: ClusterNode | undefined): string {
   return preferred?.length ? 'its anti-affinity is only preferred' : 'it has no required anti-affinity';
 }
 
-export const replicasCanShareNode: Rule = {
+export const replicasCanShareNode: BuiltInRule = {
   id: 'replicas-can-share-node',
   remedy:
     "Require pod anti-affinity on kubernetes.io/hostname against the pod's own labels, with maxUnavailable of at least 1, as HighlyAvailableDeployment does.",

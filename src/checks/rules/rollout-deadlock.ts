@@ -1,7 +1,7 @@
 import type { Workload } from '../../model/workload';
 import { rolloutRoom } from '../../placement/rollout';
 import { controlPlaneLimits } from '../declared-topology';
-import type { Rule, Violation } from '../rule';
+import type { BuiltInRule, Violation } from '../rule';
 
 function deadlock(workload: Workload, node?: string): Violation {
   const { object, kind, replicas } = workload;
@@ -12,7 +12,7 @@ function deadlock(workload: Workload, node?: string): Violation {
   return { severity: 'error', object, node, message: `It installs, but no later update can finish: ${cause}.` };
 }
 
-export const rolloutDeadlock: Rule = {
+export const rolloutDeadlock: BuiltInRule = {
   id: 'rollout-deadlock',
   remedy: 'Set maxUnavailable to at least 1 (25% rounds down to 0 below four replicas), or add a node.',
   *check(context) {

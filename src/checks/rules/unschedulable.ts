@@ -5,7 +5,7 @@ import type { ClusterNode } from '../../placement/nodes';
 import type { Outcome } from '../../placement/outcomes';
 import type { PodSet } from '../../placement/pod-set';
 import { controlPlaneLimits } from '../declared-topology';
-import type { Rule, Violation } from '../rule';
+import type { BuiltInRule, Violation } from '../rule';
 
 function rejections(outcome: Outcome, nodes: readonly ClusterNode[]): string {
   const byReason = [...groupBy(nodes, outcome.rejectionOf)].sort(([, left], [, right]) => right.length - left.length);
@@ -46,7 +46,7 @@ function shortfall(outcome: Outcome, own: PodSet, all: readonly ClusterNode[]): 
   };
 }
 
-export const unschedulable: Rule = {
+export const unschedulable: BuiltInRule = {
   id: 'unschedulable',
   remedy: 'Loosen the constraint, tolerate the taints of the intended nodes, or ask for fewer replicas or resources.',
   *check(context) {

@@ -9,7 +9,7 @@ import { type Counterexample, findCounterexample } from '../../placement/pool-pr
 import { isMachineConfigPool } from '../../placement/pools';
 import { reachKeyOf } from '../../placement/reach';
 import { type PoolClaim, poolClaimsOf } from '../pool-claims';
-import type { Rule, RuleContext, Violation } from '../rule';
+import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
 /** Fleets repeat their pools, and a proof depends on nothing else. */
 const proofs = new Map<string, { result: Counterexample | null | undefined }>();
@@ -64,7 +64,7 @@ function* againstSelectors({ object, field, label, pools, pod }: PoolClaim, plac
 }
 
 function* againstDeclared(
-  { cluster, evidence, objects, placement }: RuleContext,
+  { cluster, evidence, objects, placement }: ClusterContext,
   hasClaims: boolean,
 ): Iterable<Violation> {
   if (!cluster || !(cluster.pools || hasClaims)) return;
@@ -82,7 +82,7 @@ function* againstDeclared(
   }
 }
 
-export const wrongPool: Rule = {
+export const wrongPool: BuiltInRule = {
   id: 'wrong-pool',
   remedy:
     "Use ResourceTopologyExporter, ExactPoolDaemonSet or confineToPool, with all of the cluster's pools declared.",

@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
-import { hasErrors } from '../../checks/rule';
-import { UNREADABLE } from '../../files/manifest-file';
+import { relative } from 'node:path';
+import { hasErrors, leavesObjectsOut } from '../../checks/rule';
+import { applyWaivers } from '../../checks/waivers';
 import { hasUnreadable, readPaths, requireObjects } from '../../files/read-paths';
 import { readWaivers } from '../../files/waivers-file';
 import { ENTRY } from '../../fleet/evaluate';
-import { selectEnvironments } from '../../fleet/validate';
 import { readInventory } from '../../inventory/read';
 import { UsageError } from '../../model/error';
 import { plural } from '../../model/text';
-import { type Inspection, inspectFleet } from '../../pipeline/inspect';
 import { type FileSettings, inspectFiles } from '../../pipeline/inspect-files';
+import type { Inspection } from '../../pipeline/inspection';
+import type { Project } from '../../pipeline/project';
+import { DIST } from '../../release/layout';
 import { EXIT, print, withProgress } from '../terminal';
 import { findingsText, tally } from '../views/findings';
 import { placementPage } from '../views/page/page';
@@ -25,40 +27,57 @@ export interface InspectOptions {
 }
 
 /** Loaded late, since reading YAML needs neither the compiler nor cdk8s. */
-const openProject = async () => (await import('../../pipeline/open-project')).withProject;
+async function withProject<Result>(
+  inventory: string | undefined,
+  work: (project: Project) => Promise<Result>,
+): Promise<Result> {
+  return (await import('../../pipeline/open-project')).withProject({ root: process.cwd(), inventory }, work);
+}
 
-async function settingsOfEnvironment(globs: readonly string[]): Promise<FileSettings> {
-  return (await openProject())(process.cwd(), async (project) => {
-    const [environment, another] = selectEnvironments(project.fleet, globs);
-    if (!environment || another)
-      throw new UsageError('Files are checked against one cluster: give --environment one name.');
-    const { cluster, rules = [] } = environment;
-    // Its waivers are left out: those for its own components would all be reported as unused.
-    return {
-      cluster,
-      inventory: project.inventoryOf(environment),
-      rules: [...(project.fleet.rules ?? []), ...rules],
-      waivers: [],
-    };
-  });
+/** Files held to one environment. Its waivers are left out: those for its own components would all be unused. */
+function lentBy(project: Project, globs: readonly string[]): FileSettings {
+  const [name, another] = project.select(globs);
+  if (!name || another) throw new UsageError('Files are checked against one cluster: give --environment one name.');
+  const settings = project.settingsOf([name]);
+  return {
+    settingsOf: () => ({ ...settings, rulesOf: () => settings.rulesOf?.(name) ?? [] }),
+    waive: (findings) => [...findings],
+  };
+}
+
+/** A fleet's own dist is held to all that its source says, so that the findings are those of `synth`. */
+function ownedBy(project: Project, isWhole: boolean): FileSettings {
+  return {
+    settingsOf: (names) => project.settingsOf(project.clustersOf(names.filter((name) => project.has(name))).flat()),
+    serverOf: (name) => (project.has(name) ? project.serverOf(name) : undefined),
+    waive: (findings, names) => project.waive(findings, isWhole ? names : []),
+  };
 }
 
 async function inspect(paths: readonly string[], options: InspectOptions, withPlacement: boolean): Promise<Inspection> {
   const { environment = [], inventory, waivers } = options;
   if (paths.length === 0) {
-    if (waivers)
-      throw new UsageError("--waivers goes with paths. A fleet has its waivers in each environment's source.");
-    return (await openProject())(process.cwd(), (project) => {
-      const replaced = inventory === undefined ? project : project.withInventory(inventory);
-      return withProgress(options.threads, (lanes) => inspectFleet(replaced, environment, withPlacement, lanes));
-    });
+    if (waivers) throw new UsageError('--waivers goes with paths. A fleet has its waivers in its source.');
+    const { inspectFleet } = await import('../../pipeline/inspect');
+    return withProject(inventory, (project) =>
+      withProgress(options.threads, (threads) => inspectFleet(project, environment, withPlacement, threads)),
+    );
   }
-  const settings: FileSettings = {
-    ...(environment.length > 0 ? await settingsOfEnvironment(environment) : { inventory: [], waivers: [] }),
-    ...(inventory !== undefined && { inventory: [readInventory('.', inventory)] }),
-    ...(waivers !== undefined && { waivers: readWaivers(waivers) }),
-  };
-  return inspectFiles(requireObjects(await readPaths(paths), paths), settings, withPlacement);
+  const extraWaivers = waivers === undefined ? [] : readWaivers(waivers);
+  const input = requireObjects(await readPaths(paths), paths);
+  const run = (settings: FileSettings): Inspection =>
+    inspectFiles(
+      input,
+      { ...settings, waive: (...args) => applyWaivers(settings.waive(...args), extraWaivers) },
+      withPlacement,
+    );
+  if (environment.length > 0) return withProject(inventory, async (project) => run(lentBy(project, environment)));
+  const inDist = paths.map((path) => relative(DIST, path));
+  if (existsSync(ENTRY) && inDist.every((path) => !path.startsWith('..'))) {
+    return withProject(inventory, async (project) => run(ownedBy(project, inDist.includes(''))));
+  }
+  const settings = { inventory: inventory === undefined ? [] : [readInventory('.', inventory)] };
+  return run({ settingsOf: () => settings, waive: (findings) => [...findings] });
 }
 
 export async function checkCommand(paths: string[], options: InspectOptions): Promise<number> {
@@ -87,7 +106,7 @@ export async function whereCommand(words: string[], options: InspectOptions): Pr
     : await inspect(words, options, true);
   const { clusters, findings } = inspection;
   // With these, the picture has holes. Other findings are for `check` to fail on.
-  const holes = findings.filter(({ rule }) => rule === UNREADABLE || rule === 'render-error');
+  const holes = findings.filter(leavesObjectsOut);
   if (options.format === 'html') print(placementPage(inspection));
   else print(options.format === 'json' ? JSON.stringify({ clusters, findings }) : whereText(clusters));
   if (holes.length === 0) return EXIT.fine;

@@ -25,8 +25,8 @@ async function planOfFleet({ base = 'HEAD', environment = [], inventory, threads
     import('../../pipeline/open-project'),
     import('../../pipeline/plan'),
   ]);
-  const { changes, failures } = await withProject(process.cwd(), (project) =>
-    withProgress(threads, (lanes) => planFleet(project, base, environment, lanes)),
+  const { changes, failures } = await withProject({ root: process.cwd() }, (project) =>
+    withProgress(threads, (options) => planFleet(project, base, environment, options)),
   );
   if (failures.length > 0)
     throw new FleetError(`There is no plan, because the fleet does not render.\n\n${findingsText(failures)}`);
@@ -41,7 +41,7 @@ async function planOfFolders(
   if (after === undefined || base || environment)
     throw new UsageError('Give two folders, as in `plan old new`, or none, with --base and --environment.');
   const [earlier, later] = [requireReadable(await readPaths([before])), requireReadable(await readPaths([after]))];
-  return planFiles(earlier.files, later.files, inventory === undefined ? [] : readInventory('.', inventory).objects);
+  return planFiles(earlier.files, later.files, inventory === undefined ? [] : [readInventory('.', inventory)]);
 }
 
 export async function planCommand(

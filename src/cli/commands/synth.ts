@@ -1,9 +1,11 @@
 import { hasErrors } from '../../checks/rule';
+import { requireEntry } from '../../fleet/bundle';
 import { groupBy } from '../../model/collections';
 import { plural } from '../../model/text';
 import { withProject } from '../../pipeline/open-project';
 import type { SynthOptions, SynthReport } from '../../pipeline/synth';
 import { DIST, ROOT_FILE } from '../../release/layout';
+import { withDistLock } from '../../release/lock';
 import { EXIT, plain, print, withProgress } from '../terminal';
 import { environmentList, findingsText, tally } from '../views/findings';
 
@@ -41,12 +43,17 @@ export async function synthCommand(
   environments: string[],
   options: SynthOptions & { threads?: number },
 ): Promise<number> {
-  const report = await withProject(process.cwd(), async (project, typesChecked) => {
-    const { synthProject } = await import('../../pipeline/synth');
-    return withProgress(options.threads, (lanes) =>
-      synthProject(project, { ...options, ...lanes, environments }, typesChecked),
-    );
-  });
+  const root = process.cwd();
+  requireEntry(root);
+  // The lock is taken while the fleet compiles.
+  const report = await withDistLock(root, options, (lock) =>
+    withProject({ root }, async (project, typesChecked) => {
+      const { synthProject } = await import('../../pipeline/synth');
+      return withProgress(options.threads, (threads) =>
+        synthProject(project, { ...options, ...threads, environments }, { lock, typesChecked }),
+      );
+    }),
+  );
   print(findingsText(report.findings));
   for (const note of report.notes) print(plain(`note (${environmentList(note.environments)}) ${note.text}`));
   print(outcomeOf(report, options.check ?? false).join('\n'));

@@ -1,5 +1,5 @@
 import { listSome, plural } from '../../model/text';
-import type { ClusterReport } from '../../pipeline/inspect';
+import type { EnvironmentReport } from '../../pipeline/inspection';
 import type { ExplainedWorkload } from '../../placement/report';
 import { indent, paint } from '../terminal';
 
@@ -25,7 +25,7 @@ function workloadText(workload: ExplainedWorkload): string {
   ].join('\n');
 }
 
-export function whereText(clusters: readonly ClusterReport[]): string {
+export function whereText(clusters: readonly EnvironmentReport[]): string {
   return clusters
     .map(({ environment, nodes, workloads }) => {
       const heading = `${environment ? `${environment}: ` : ''}${plural(nodes.length, 'node')}, ${plural(workloads.length, 'workload')}`;

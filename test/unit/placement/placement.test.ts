@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { Bounds } from '../../../src/placement/bounds';
 import { pendingPlacements } from '../../../src/placement/interaction';
 import { Placement } from '../../../src/placement/placement';
+import { PodSet } from '../../../src/placement/pod-set';
 import { countIn, Search } from '../../../src/placement/search';
 import {
   avoiding,
@@ -241,7 +242,10 @@ test('the closed-form bounds hold for every order of scheduling', { timeout: 600
   const property = fc.property(RECIPE, (recipe) => {
     const { nodes: all, workloads } = caseOf(recipe, 'c');
     // Two copies, since working out the bounds narrows the pod sets.
-    const [bounded, searched] = times(2, () => new Placement([...all, ...workloads]).podSets);
+    const [bounded, searched] = times(2, () => {
+      const placement = new Placement([...all, ...workloads]);
+      return placement.workloads.map((each) => new PodSet(each, placement.snapshot));
+    });
     const bounds = new Bounds(bounded, all.length);
     const search = new Search(searched, { left: 500_000 });
     for (const end of search.endStates([[]], (state) => pendingPlacements(search, state, searched)) ?? []) {

@@ -1,5 +1,5 @@
 import { compareText, groupBy, remember } from '../../../model/collections';
-import type { ClusterReport } from '../../../pipeline/inspect';
+import type { EnvironmentReport } from '../../../pipeline/inspection';
 
 /** Up to this many nodes, each has a column of its own. */
 const MAX_SEPARATE_NODES = 12;
@@ -10,7 +10,7 @@ export interface Column {
   readonly nodes: readonly string[];
 }
 
-export function columnsOf({ nodes, workloads }: ClusterReport): Column[] {
+export function columnsOf({ nodes, workloads }: EnvironmentReport): Column[] {
   const likeness = new Map(nodes.map(({ name }, index) => [name, nodes.length > MAX_SEPARATE_NODES ? 0 : index]));
   let next = nodes.length;
   // Each reason splits the classes that it touches.

@@ -4,7 +4,7 @@ import type { Finding } from '../../../checks/rule';
 import { templatePath } from '../../../files/package-paths';
 import { groupBy } from '../../../model/collections';
 import { plural } from '../../../model/text';
-import type { ClusterReport, Inspection } from '../../../pipeline/inspect';
+import type { EnvironmentReport, Inspection } from '../../../pipeline/inspection';
 import type { ExplainedWorkload } from '../../../placement/report';
 import { environmentList, locationOf, tally } from '../findings';
 import { verdictOf, workloadName } from '../where';
@@ -53,7 +53,7 @@ function columnHead({ pool, nodes }: Column): Html {
   return html`<th scope="col" data-pool="${pool}" data-nodes="${nodes.join(' ')}">${label}</th>`;
 }
 
-function grid(cluster: ClusterReport): Html {
+function grid(cluster: EnvironmentReport): Html {
   const { environment = 'Input', nodes, workloads } = cluster;
   const columns = columnsOf(cluster);
   const pools = Array.from(

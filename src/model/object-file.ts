@@ -1,0 +1,20 @@
+import type { FieldPath, KubeObject } from './object';
+
+/** Objects with the text that holds them, whether it was read or rendered. */
+export interface ObjectFile {
+  /** As a finding names it. Absent for objects that a program handed over. */
+  readonly name?: string;
+  readonly text: string;
+  readonly objects: readonly KubeObject[];
+  /** Whether cdk8s-fleet rendered it. */
+  readonly isGenerated: boolean;
+  lineOf(object: KubeObject, field?: FieldPath): number | undefined;
+}
+
+export function objectsIn(files: Iterable<ObjectFile>): KubeObject[] {
+  return [...files].flatMap(({ objects }) => objects);
+}
+
+export function withoutText(objects: readonly KubeObject[]): ObjectFile {
+  return { text: '', objects, isGenerated: false, lineOf: () => undefined };
+}

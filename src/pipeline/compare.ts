@@ -1,0 +1,111 @@
+/** The one way from two states of a cluster to a plan. */
+import { syncSettingsOf } from '../argocd/application';
+import type { Finding } from '../checks/rule';
+import { objectsIn } from '../model/object-file';
+import { isNode } from '../placement/nodes';
+import { compareSides, type LocatedChange, type Owner } from '../plan/compare';
+import { findingChanges, type SideFindings } from '../plan/findings';
+import type { Release } from '../release/release';
+import { Analysis, type ClusterSettings } from './analyse';
+
+/** One server's releases, before and after. */
+export interface ClusterPair extends ClusterSettings {
+  readonly server: string;
+  readonly before: readonly Release[];
+  readonly after: readonly Release[];
+}
+
+/** Which environments there are in all of the fleet. */
+export interface Lifetimes {
+  readonly before: ReadonlySet<string>;
+  readonly after: ReadonlySet<string>;
+}
+
+interface Checked {
+  readonly environments: readonly string[];
+  /** Before waivers. */
+  readonly findings: readonly Finding[];
+}
+
+export interface Comparison {
+  readonly server: string;
+  readonly changes: readonly LocatedChange[];
+  readonly before: Checked;
+  readonly after: Checked;
+}
+
+const namesOf = (releases: readonly Release[]): string[] => releases.flatMap(({ environment }) => environment ?? []);
+
+function ownersIn({ environment = '', components, applications }: Release, name: string | undefined): Owner[] {
+  return Array.from(components, ([component, files]) => ({
+    application: `${environment}/${component}`,
+    environment: name,
+    component,
+    // Nodes describe the cluster, and are not applied to it.
+    objects: objectsIn(files).filter((object) => !isNode(object)),
+    ...syncSettingsOf(applications?.objects ?? [], environment, component),
+  }));
+}
+
+/** An environment that goes and one that comes on the same server are a rename. Gives the new name by the old. */
+function renamesIn({ before, after }: ClusterPair, lifetimes: Lifetimes): Map<string | undefined, string> {
+  const gone = namesOf(before).filter((name) => !lifetimes.after.has(name));
+  const added = namesOf(after).filter((name) => !lifetimes.before.has(name));
+  return new Map(added.slice(0, gone.length).map((name, index) => [gone[index], name]));
+}
+
+export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Comparison {
+  const { server, before, after } = pair;
+  const renames = renamesIn(pair, lifetimes);
+  const newNameOf = ({ environment }: Release): string | undefined => renames.get(environment) ?? environment;
+  const earlier = new Analysis({
+    ...pair,
+    releases: before.map((each) => ({ ...each, environment: newNameOf(each) })),
+  });
+  const later = new Analysis({ ...pair, releases: after });
+  const whyGone = ({ environment = '', component }: Owner): string => {
+    if ([...renames.values()].includes(environment))
+      return 'its environment is renamed, and the old Applications delete nothing';
+    if (namesOf(after).includes(environment))
+      return `component ${component} is gone, and its Application deletes nothing`;
+    return lifetimes.after.has(environment)
+      ? `the environment leaves ${server} for another server`
+      : 'its environment is gone, and Applications delete nothing';
+  };
+  const changes = compareSides(
+    { owners: before.flatMap((each) => ownersIn(each, newNameOf(each))), placement: earlier.placement },
+    { owners: after.flatMap((each) => ownersIn(each, each.environment)), placement: later.placement },
+    whyGone,
+  );
+  for (const [from, environment] of renames) {
+    const isChanged = changes.some((change) => change.environment === environment);
+    const summary = `renamed from ${from}: its objects are adopted${isChanged ? ', with the changes listed' : ' intact'}`;
+    changes.push({ category: 'move', object: `environment ${environment}`, summary, environment, from });
+  }
+  // A cluster that the fleet has left keeps its faults, so none of them is gone.
+  const checked = (analysis: Analysis): Checked => ({
+    environments: namesOf(analysis.releases),
+    findings: after.length > 0 ? analysis.findings() : [],
+  });
+  return { server, changes, before: checked(earlier), after: checked(later) };
+}
+
+/** The changes of all clusters, with the findings that come and go once `waive` has had its say. */
+export function changesIn(
+  comparisons: readonly Comparison[],
+  waive: (findings: readonly Finding[], environments: readonly string[]) => readonly Finding[] = (findings) => findings,
+): LocatedChange[] {
+  const side = (time: 'before' | 'after'): SideFindings => {
+    const servers = new Map(
+      comparisons.flatMap((each) => each[time].environments.map((name) => [name, each.server] as const)),
+    );
+    return {
+      servers,
+      findings: waive(
+        comparisons.flatMap((each) => each[time].findings),
+        [...servers.keys()],
+      ),
+    };
+  };
+  return [...comparisons.flatMap(({ changes }) => changes), ...findingChanges(side('before'), side('after'))];
+}

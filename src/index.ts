@@ -21,6 +21,7 @@ export {
 export { type ControlPlaneSource, type InheritOptions, inheritControlPlane } from '../constructs/operand/inherit';
 export { ControlPlaneOperand, type ControlPlaneOperandProps } from '../constructs/operand/operand';
 export { exactPoolSelector } from '../constructs/scheduling/exact-pool-selector';
+export { allowEmpty } from '../constructs/support/empty';
 export type { WorkloadProps } from '../constructs/support/pod';
 export { ResourceTopologyExporter } from '../constructs/topology-exporter/exporter';
 export type { NodeGroup, ResourceTopologyExporterProps } from '../constructs/topology-exporter/props';

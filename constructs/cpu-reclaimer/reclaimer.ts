@@ -8,6 +8,7 @@ import type { PodSpec } from '../../src/model/kubernetes.generated';
 import type { Labels } from '../../src/model/object';
 import { COMPONENT_LABEL, DEFAULT_SETTINGS, SENTINEL, type Settings } from '../../src/reclaimer/settings';
 import { ExactPoolDaemonSet } from '../exact-pool/daemon-set';
+import { allowEmpty } from '../support/empty';
 import { addConfigMap, addManifest, addNamespace, isPlatformNamespace, type NamespaceProps } from '../support/manifest';
 import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectCount, inspectIdentity } from '../support/props';
@@ -59,6 +60,7 @@ export class CpuReclaimer extends Construct {
         `the CPU reclaimer renders nothing, because kubelets of ${cluster.kubernetesVersion} do not leak. Keep this component until Argo CD ` +
           'has pruned the agent, or set olderKubeletsRemain.',
       );
+      allowEmpty(this);
       return;
     }
 

@@ -1,6 +1,7 @@
 import { ApiObject, type ApiObjectProps } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { ClusterFacts } from '../../src/model/cluster';
+import { withoutUndefined } from '../../src/model/collections';
 import { PROJECT_NODE_SELECTOR } from '../../src/model/keys';
 import type { KubeObject, Labels } from '../../src/model/object';
 import { onBehalfOf } from './props';
@@ -65,6 +66,6 @@ export function amend(object: ApiObject, change: (manifest: KubeObject) => KubeO
   const render = object.toJson.bind(object);
   object.toJson = (): KubeObject => {
     const manifest = render();
-    return JSON.parse(JSON.stringify(onBehalfOf(object, () => change(manifest))));
+    return withoutUndefined(onBehalfOf(object, () => change(manifest)));
   };
 }

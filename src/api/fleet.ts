@@ -6,6 +6,7 @@ import { validateFleet } from '../fleet/validate';
 import type { KubeObject } from '../model/object';
 import { Analysis } from '../pipeline/analyse';
 import { Project } from '../pipeline/project';
+import { StabilityCheck } from '../pipeline/stability';
 import { type SynthOptions, type SynthReport, synthProject } from '../pipeline/synth';
 import { withDistLock } from '../release/lock';
 import { filesOf } from '../release/release';
@@ -38,7 +39,15 @@ export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions
   const findings = clusters.flatMap(({ names, releases }) =>
     new Analysis({ ...project.settingsOf(names), releases }).findings(),
   );
-  const chosen = clusters.flatMap(({ releases }) => releases).filter(({ environment }) => selected.has(environment));
+  const all = clusters.flatMap(({ releases }) => releases);
+  const stability = new StabilityCheck();
+  for (const release of all) {
+    stability.offer(release, () => false);
+    // This cannot wait for a component's callbacks, so one that adds an object throws instead.
+    for (const { chart } of release.built) chart.lock();
+  }
+  findings.push(...stability.findings(project));
+  const chosen = all.filter(({ environment }) => selected.has(environment));
   const files = [...chosen.flatMap(filesOf), ...project.applications.sharedFiles()];
   return {
     files: new Map(files.map(({ path, objects, text }) => [path, { objects, text }])),

@@ -6,7 +6,7 @@ import type { KubeObject } from '../model/object';
 import { objectsIn } from '../model/object-file';
 import { builtInKindOf } from '../model/scope';
 import type { RenderedComponents } from '../release/build';
-import { APPS_DIRECTORY, applicationsPath, ROOT_FILE, SHARDS_FILE, shardCountOf } from '../release/layout';
+import { APPS_DIRECTORY, applicationsPath, isInShard, ROOT_FILE, SHARDS_FILE, shardCountOf } from '../release/layout';
 import { manifestsOf } from '../release/manifest';
 import type { StoredRelease } from '../release/read';
 import { componentFilesOf } from '../release/release';
@@ -23,6 +23,8 @@ export interface RenderedRelease extends RenderedComponents {
   readonly applications: RenderedFile;
   /** The grants that its project keeps only for pruning. */
   readonly retired: readonly Grant[];
+  /** The release before it, from which those come. */
+  readonly stored?: StoredRelease;
 }
 
 const fileOf = (path: string, objects: readonly KubeObject[]): RenderedFile =>
@@ -76,22 +78,32 @@ export class Applications {
       );
     });
     const all = [appProject(this.argoCd, { name: project, server, grants, retired }), ...applications];
-    return { ...rendered, applications: fileOf(this.pathOf(environment), all), retired };
+    return { ...rendered, applications: fileOf(this.pathOf(environment), all), retired, stored };
   }
 
   rootFile(): RenderedFile {
     return fileOf(ROOT_FILE, rootObjects(this.argoCd, APPS_DIRECTORY));
   }
 
-  /** The files that belong to no environment. */
-  sharedFiles(): RenderedFile[] {
-    const root = this.rootFile();
-    if (this.shardCount === 0) return [root];
-    const directories = sortedUnique(this.fleet.environments.map(({ name }) => posix.dirname(this.pathOf(name))));
-    const shards = directories.map((directory) =>
-      holderApplication(this.argoCd, argoName(this.argoCd.rootName, 'shard', posix.basename(directory)), directory),
-    );
-    return [root, fileOf(SHARDS_FILE, shards)];
+  /**
+   * The files that belong to no environment. A shard that dist has, and that no environment is in any
+   * more, stays as an empty one: removing it would leave the Applications that it holds running.
+   */
+  sharedFiles(earlierPaths: Iterable<string> = []): RenderedFile[] {
+    const shardsAmong = (paths: Iterable<string>): string[] =>
+      sortedUnique([...paths].filter(isInShard).map((path) => posix.dirname(path)));
+    const used = shardsAmong(this.fleet.environments.map(({ name }) => this.pathOf(name)));
+    const emptied = shardsAmong(earlierPaths).filter((directory) => !used.includes(directory));
+    const shards = [...used, ...emptied].sort().map((directory) => {
+      const name = argoName(this.argoCd.rootName, 'shard', posix.basename(directory));
+      return holderApplication(this.argoCd, name, directory, emptied.includes(directory));
+    });
+    return [
+      this.rootFile(),
+      ...(shards.length > 0 ? [fileOf(SHARDS_FILE, shards)] : []),
+      // Git stores no empty folder, and Argo CD takes a missing one for an error.
+      ...emptied.map((directory) => fileOf(`${directory}/_empty.yaml`, [])),
+    ];
   }
 
   /** All of them live in one namespace. */

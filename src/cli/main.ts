@@ -3,7 +3,8 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { packagePath } from '../files/package-paths';
 import { codeOf } from '../files/text-file';
 import { FleetError, messageOf, UsageError } from '../model/error';
-import { EXIT, plain } from './terminal';
+import { isolateUserCode, takeStrayErrors } from '../pipeline/isolation';
+import { EXIT, flushOutput, plain, reserveStandardOutput } from './terminal';
 
 const format = (...choices: string[]): Option =>
   new Option('-f, --format <format>', 'what to print').choices(['text', ...choices]).default('text');
@@ -16,10 +17,16 @@ const threads = (): Option =>
     return Number(text);
   });
 
+const exit = process.exit.bind(process);
+let exitCode: number = EXIT.fine;
+
 /** Each command's code is loaded only when it runs. */
 function run<Arguments extends unknown[]>(load: () => Promise<(...args: Arguments) => number | Promise<number>>) {
   return async (...args: Arguments): Promise<void> => {
-    process.exitCode = await (await load())(...args);
+    reserveStandardOutput();
+    isolateUserCode();
+    exitCode = await (await load())(...args);
+    for (const error of takeStrayErrors()) throw new FleetError(`A callback failed: ${messageOf(error)}`);
   };
 }
 
@@ -34,9 +41,15 @@ program
   .description('render and check the fleet, then bring dist up to date')
   .argument('[environment...]', 'names or globs (default: all)')
   .option('--check', 'write nothing, and exit 1 if dist is stale')
-  .option('--drop-retired', 'take from projects the kinds and namespaces that were kept for pruning')
+  .option('--drop-retired', 'drop the grants and empty shards that were kept for pruning')
   .addOption(threads())
   .action(run(async () => (await import('./commands/synth')).synthCommand));
+
+program
+  .command('show')
+  .description('print a file of dist as it would render now, whatever the findings')
+  .argument('<path>', 'a file as a finding names it, or <environment>/<component>')
+  .action(run(async () => (await import('./commands/show')).showCommand));
 
 function addInspection(name: string, description: string, formats: Option): Command {
   return program
@@ -99,6 +112,11 @@ process.stdout.on('error', (error) => {
 // It would reorder keys, and the output must not depend on who runs it.
 delete process.env.CDK8S_DISABLE_SORT;
 
-program.parseAsync().catch((error) => {
-  process.exitCode = exitCodeFor(error);
-});
+// Stands if the process ends by running out of work.
+process.exitCode = EXIT.errors;
+
+program
+  .parseAsync()
+  .then(() => exitCode, exitCodeFor)
+  // A timer that the user's code has left would otherwise hold the process.
+  .then((code) => flushOutput().then(() => exit(code)));

@@ -19,8 +19,21 @@ export function indent(text: string, spaces: number): string {
   return plain(text).replace(/^/gm, ' '.repeat(spaces));
 }
 
+/** Kept from before `reserveStandardOutput`. */
+export const writeOutput: (text: string, done?: () => void) => unknown = process.stdout.write.bind(process.stdout);
+
+/** Sends what the user's code logs to standard error, so that it cannot corrupt JSON, SARIF, HTML or Markdown. */
+export function reserveStandardOutput(): void {
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+}
+
 export function print(text: string): void {
-  if (text !== '') process.stdout.write(`${text}\n`);
+  if (text !== '') writeOutput(`${text}\n`);
+}
+
+export async function flushOutput(): Promise<void> {
+  await new Promise<void>((done) => writeOutput('', done));
+  await new Promise((done) => process.stderr.write('', done));
 }
 
 /** Runs `work`, with a line of progress on a terminal once it takes long enough to need one. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type BuildFailure, build, type Loader, type Plugin, stop, transform } from 'esbuild';
+import { type BuildFailure, build, type Loader, type Message, type Plugin, stop, transform } from 'esbuild';
 import { FleetError, UsageError } from '../model/error';
 import { type Bundle, ENTRY } from './evaluate';
 
@@ -61,6 +61,12 @@ async function compile(root: string, plugins: Plugin[]): Promise<Bundle> {
   return { root, code: textOf('.js'), map: textOf('.map') };
 }
 
+function describeFailure({ location, text }: Message): string {
+  if (!location) return text;
+  // esbuild quotes the token that it stopped at, which in a data file may be a password.
+  return `${location.file}:${location.line}: ${location.file.endsWith('.json') ? 'It is not valid JSON.' : text}`;
+}
+
 /** Compiles the fleet's own source. Packages stay outside, and load from the project's node_modules. */
 export async function bundleFleet(root: string): Promise<Bundle> {
   try {
@@ -70,9 +76,7 @@ export async function bundleFleet(root: string): Promise<Bundle> {
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
     if (!errors) throw error;
-    throw new FleetError(
-      errors.map(({ location, text }) => (location ? `${location.file}:${location.line}: ${text}` : text)).join('\n'),
-    );
+    throw new FleetError(errors.map(describeFailure).join('\n'));
   } finally {
     void stop();
   }

@@ -1,7 +1,7 @@
 import { createRequire, SourceMap } from 'node:module';
 import { join } from 'node:path';
 import { compileFunction } from 'node:vm';
-import { isRecord } from '../model/collections';
+import { isRecord, remember } from '../model/collections';
 import { FleetError, messageOf } from '../model/error';
 
 export const ENTRY = 'environments/index.ts';
@@ -16,15 +16,32 @@ export interface Bundle {
 
 const sourceMaps = new WeakMap<Bundle, SourceMap>();
 
+export interface SourceLine {
+  readonly file: string;
+  readonly line: number;
+}
+
+function sourceAt(bundle: Bundle, line: number, column: number): SourceLine | undefined {
+  const entry = remember(sourceMaps, bundle, () => new SourceMap(JSON.parse(bundle.map))).findEntry(
+    line - 1,
+    column - 1,
+  );
+  return 'originalSource' in entry ? { file: entry.originalSource, line: entry.originalLine + 1 } : undefined;
+}
+
 /** The innermost line of the user's own source that an error passed through. */
-export function sourceOf(error: unknown, bundle: Bundle | undefined): { file?: string; line?: number } {
+export function sourceOf(error: unknown, bundle: Bundle): SourceLine | undefined {
   const { stack, cause } = (error ?? {}) as Partial<Error>;
-  const [, line, column] = new RegExp(`${BUNDLE_NAME}:(\\d+):(\\d+)`).exec(stack ?? '') ?? [];
-  if (!bundle || !line) return cause ? sourceOf(cause, bundle) : {};
-  const map = sourceMaps.get(bundle) ?? new SourceMap(JSON.parse(bundle.map));
-  sourceMaps.set(bundle, map);
-  const entry = map.findEntry(Number(line) - 1, Number(column) - 1);
-  return 'originalSource' in entry ? { file: entry.originalSource, line: entry.originalLine + 1 } : {};
+  const [, line, column] = new RegExp(`${BUNDLE_NAME}:(\\d+):(\\d+)`).exec(String(stack)) ?? [];
+  if (line) return sourceAt(bundle, Number(line), Number(column));
+  return cause ? sourceOf(cause, bundle) : undefined;
+}
+
+/** Where one of the user's functions is written. */
+export function sourceOfFunction(definition: unknown, bundle: Bundle): SourceLine | undefined {
+  const offset = typeof definition === 'function' ? bundle.code.indexOf(String(definition)) : -1;
+  const lines = bundle.code.slice(0, offset + 1).split('\n');
+  return offset < 0 ? undefined : sourceAt(bundle, lines.length, lines.at(-1)?.length ?? 1);
 }
 
 /** Runs the fleet's source, and returns its default export. */
@@ -36,7 +53,7 @@ export function evaluate(bundle: Bundle): unknown {
     const run = compileFunction(bundle.code, ['module', 'exports', 'require'], { filename: BUNDLE_NAME });
     run(module, module.exports, createRequire(join(bundle.root, ENTRY)));
   } catch (error) {
-    const { file = ENTRY, line } = sourceOf(error, bundle);
+    const { file = ENTRY, line } = sourceOf(error, bundle) ?? {};
     throw new FleetError(
       `${file}${line ? `:${line}` : ''}: ${messageOf(error).replace(/\nRequire stack:.*/s, '. Run npm install.')}`,
     );

@@ -81,7 +81,9 @@ export function scaffoldFleet(root: string): Scaffold {
   extendPackage(root, scaffold);
   const prefix = gitText(root, 'rev-parse', '--show-prefix') ?? '';
   // A remote may hold a token, which must not end up in the source.
-  const remote = gitText(root, 'remote', 'get-url', 'origin')?.replace(/^(https?:\/\/)[^/]*@/, '$1');
+  const remote = gitText(root, 'remote', 'get-url', 'origin')
+    ?.replace(/^(https?:\/\/)[^/]*@/, '$1')
+    .replace(/[?#].*/, '');
   const values: Fields = {
     REPO_URL: remote ?? EXAMPLE_REPO,
     DIST_PATH: posix.join(prefix, DIST),

@@ -6,20 +6,33 @@ import { groupBy, isRecord, valueAt } from '../model/collections';
 import { dnsLabel } from '../model/names';
 import { collectProblems, describeProblem } from '../model/problem';
 import { quote } from '../model/text';
+import { holdsUnsetValue } from '../model/unset-value';
 import type { Environment, Fleet } from './fleet';
 import { describeIssue, refuseProblems, text } from './schema';
 
+/** A password, a token in the user's place, or any query, which is where GitLab takes its tokens. */
+const HOLDS_CREDENTIALS = /^[a-z+]+:\/\/[^/@]*:[^/]*@|^https?:\/\/[^/@]{20,}@|[?#]./i;
+
+/** Goes into Argo CD's objects, where no rule sees it. */
+const setting = (accepts: (value: string) => boolean, expected: string) =>
+  v.pipe(
+    text(accepts, expected),
+    v.check(
+      (value) => !holdsUnsetValue(value),
+      ({ input }) => `is ${quote(input)}: set the variable that it is made from`,
+    ),
+  );
 const url = (pattern: RegExp, expected: string) =>
   v.pipe(
     // The message leaves the value out, since it holds a secret.
     v.custom<string>(
-      (value) => !/^(?:https?:\/\/[^/@]*:|https?:\/\/[^/@]{20,})[^/@]*@/.test(String(value)),
-      'holds credentials, which would be written to dist: give them to Argo CD instead',
+      (value) => !HOLDS_CREDENTIALS.test(String(value)),
+      'holds credentials or a query, which would be written to dist: give them to Argo CD instead',
     ),
-    text((value) => pattern.test(value), expected),
+    setting((value) => pattern.test(value), expected),
   );
 
-const name = text(dnsLabel.accepts, dnsLabel.expected);
+const name = setting(dnsLabel.accepts, dnsLabel.expected);
 const flag = v.optional(v.boolean());
 const count = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
 const rules = v.optional(
@@ -58,9 +71,9 @@ const FLEET = v.strictObject({
         ),
       ),
       namespace: v.optional(name),
-      revision: v.optional(text((value) => /^\S+$/.test(value), 'a branch, a tag or a commit')),
+      revision: v.optional(setting((value) => /^\S+$/.test(value), 'a branch, a tag or a commit')),
       distPath: v.optional(
-        text((value) => !/^$|^\/|\\|(?:^|\/)\.\.(?:\/|$)/.test(value), 'a relative path within the repository'),
+        setting((value) => !/^$|^\/|\\|(?:^|\/)\.\.(?:\/|$)/.test(value), 'a relative path within the repository'),
       ),
       rootName: v.optional(name),
       syncPolicy,
@@ -72,10 +85,10 @@ const FLEET = v.strictObject({
 });
 
 function problemsOf({ cluster, components }: Environment): string[] {
-  const misnamed = Object.keys(components).filter((each) => !dnsLabel.accepts(each));
+  const misnamed = Object.keys(components).flatMap((each) => v.safeParse(name, each).issues ?? []);
   return [
     ...collectProblems((report) => inspectCluster(cluster, report)).map(describeProblem),
-    ...misnamed.map((each) => `a component's name is ${quote(each)}, but must be ${dnsLabel.expected}`),
+    ...misnamed.map(({ message }) => `a component's name ${message}`),
   ];
 }
 

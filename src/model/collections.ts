@@ -71,3 +71,26 @@ export function mapValues<Value, Mapped>(
 ): Record<string, Mapped> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
+
+/** Visits a value and all that it holds. `path` is reused, so a visitor must copy it to keep it. */
+export function walk(
+  value: unknown,
+  visit: (value: unknown, path: readonly (string | number)[]) => void,
+  path: (string | number)[] = [],
+): void {
+  visit(value, path);
+  if (typeof value !== 'object' || value === null) return;
+  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    path.push(step);
+    walk(child, visit, path);
+    path.pop();
+  }
+}
+
+/** A copy without the fields that are undefined. */
+export function withoutUndefined<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(withoutUndefined) as Value;
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return Object.fromEntries(fields.map(([key, field]) => [key, withoutUndefined(field)])) as Value;
+}

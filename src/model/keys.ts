@@ -37,3 +37,5 @@ export const INTENT = {
 
 /** The type of construct metadata that `synth` prints. */
 export const NOTE_METADATA = 'cdk8s-fleet:note';
+/** The type of construct metadata that lets a component render nothing. */
+export const EMPTY_METADATA = 'cdk8s-fleet:empty';

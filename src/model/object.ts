@@ -1,5 +1,6 @@
 import { remember } from './collections';
 import type { ObjectMeta } from './kubernetes.generated';
+import { asText } from './text';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -42,12 +43,12 @@ export function isKind(object: KubeObject, group: string, kind: string): boolean
 }
 
 export function nameOf({ metadata }: KubeObject): string {
-  return String(metadata?.name ?? metadata?.generateName ?? '');
+  return asText(metadata?.name ?? metadata?.generateName ?? '');
 }
 
 /** Where a namespaced object ends up. */
 export function namespaceOf(object: KubeObject): string {
-  return object.metadata?.namespace || 'default';
+  return asText(object.metadata?.namespace || 'default');
 }
 
 export function annotationOf(object: KubeObject, key: string): string | undefined {
@@ -70,7 +71,7 @@ export function specOf<Spec>(object: KubeObject): Partial<Spec> {
 /** `Deployment/shop/web`, or `ClusterRole/reader`: how findings, waivers and plans name an object. */
 export function describe(object: KubeObject): string {
   const namespace = object.metadata?.namespace;
-  return `${object.kind ?? '?'}/${namespace ? `${namespace}/` : ''}${nameOf(object)}`;
+  return `${asText(object.kind ?? '?')}/${namespace ? `${asText(namespace)}/` : ''}${nameOf(object)}`;
 }
 
 export function describePath(path: FieldPath): string {

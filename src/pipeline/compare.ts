@@ -93,7 +93,11 @@ export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Compari
 /** The changes of all clusters, with the findings that come and go once `waive` has had its say. */
 export function changesIn(
   comparisons: readonly Comparison[],
-  waive: (findings: readonly Finding[], environments: readonly string[]) => readonly Finding[] = (findings) => findings,
+  waive: (
+    findings: readonly Finding[],
+    environments: readonly string[],
+    time: 'before' | 'after',
+  ) => readonly Finding[] = (findings) => findings,
 ): LocatedChange[] {
   const side = (time: 'before' | 'after'): SideFindings => {
     const servers = new Map(
@@ -104,6 +108,7 @@ export function changesIn(
       findings: waive(
         comparisons.flatMap((each) => each[time].findings),
         [...servers.keys()],
+        time,
       ),
     };
   };

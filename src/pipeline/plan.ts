@@ -50,7 +50,9 @@ export async function planFleet(
 
   const { results, findings } = await runTask(project, planTask, { snapshot, lifetimes }, clusters, options);
   // A finding is shown for a neighbour too, since the chosen environment may be its cause.
-  const changes = changesIn(results, (raw, checked) => project.waive(raw, checked)).filter(
+  const changes = changesIn(results, (raw, checked, time) =>
+    project.waive(time === 'after' ? [...raw, ...findings] : raw, checked),
+  ).filter(
     ({ category, environment, from }) => category === 'finding' || selected.has(environment) || selected.has(from),
   );
   return {

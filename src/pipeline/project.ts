@@ -2,7 +2,7 @@ import { Applications, type RenderedRelease } from '../argocd/applications';
 import { type Finding, leavesObjectsOut } from '../checks/rule';
 import { applyWaivers } from '../checks/waivers';
 import type { ManifestFile } from '../files/manifest-file';
-import type { Bundle } from '../fleet/evaluate';
+import { type Bundle, evaluate } from '../fleet/evaluate';
 import { type Environment, type Fleet, waiversOf } from '../fleet/fleet';
 import { selectNames } from '../fleet/select';
 import { readInventory } from '../inventory/read';
@@ -41,6 +41,11 @@ export class Project {
     this.applications = new Applications(fleet);
     this.environments = new Map(fleet.environments.map((environment) => [environment.name, environment]));
     this.clusters = groupBy(this.environments.keys(), (name) => this.serverOf(name));
+  }
+
+  /** With its source run again, as far as it has one. */
+  reloaded(): Project {
+    return this.source.bundle ? new Project(this.source, evaluate(this.source.bundle) as Fleet) : this;
   }
 
   has(name: string): boolean {

@@ -1,9 +1,11 @@
 import type { RenderedRelease } from '../argocd/applications';
 import type { Finding } from '../checks/rule';
 import { groupBy } from '../model/collections';
-import { Dist, type Listing } from '../release/dist-folder';
-import { ownerOf } from '../release/layout';
-import { StoredRelease } from '../release/read';
+import { FleetError } from '../model/error';
+import { Dist, type Listing, refuseConflict } from '../release/dist-folder';
+import { committedFiles } from '../release/git';
+import { ARGO_CD_DIRECTORY, DIST, ownerOf } from '../release/layout';
+import { StoredRelease, storedReleases } from '../release/read';
 import { componentFilesOf } from '../release/release';
 import { Analysis } from './analyse';
 import { type DistChanges, joinChanges, leftoversIn, updatesIn } from './dist-changes';
@@ -37,6 +39,7 @@ export interface SynthResult {
 /** Compares environments with dist, on one thread. */
 class DistComparison {
   private readonly dist: Dist;
+  private committed?: ReadonlyMap<string, StoredRelease>;
   private readonly applications: Map<string | undefined, [string, 'file' | 'folder' | 'link'][]>;
 
   constructor(
@@ -56,15 +59,31 @@ class DistComparison {
     );
   }
 
+  /** The environment's Applications at HEAD, when those on disk are gone or damaged. */
+  private committedInPlaceOf(stored: StoredRelease): StoredRelease | undefined {
+    if (stored.applications?.read().includes('\nkind: AppProject\n')) return undefined;
+    this.committed ??= storedReleases(committedFiles(this.renderer.project.source.root, ARGO_CD_DIRECTORY));
+    return this.committed.get(stored.environment);
+  }
+
   /** Undefined if the environment fails. */
   update(name: string): (DistChanges & { release: RenderedRelease }) | undefined {
     const { dist, input, renderer } = this;
     const listing = dist.list(name);
     const stored = this.stored(name, listing);
-    const release = renderer.render(name, input.dropRetired ? undefined : stored);
+    const committed = input.dropRetired ? undefined : this.committedInPlaceOf(stored);
+    const release = renderer.render(name, input.dropRetired ? undefined : (committed ?? stored));
     if (!release) return undefined;
     const files = componentFilesOf(release);
     return renderer.attempt([name], () => {
+      // It may be in a folder that it is about to leave.
+      if (stored.applications) refuseConflict(stored.applications.path, stored.applications.read());
+      if (committed && release.retired.length > 0) {
+        throw new FleetError(
+          `The last commit has Applications for this environment that are gone from ${DIST}, or cannot be read. Without them its project ` +
+            `would lose grants that Argo CD needs to prune. Run \`git checkout HEAD -- ${DIST}\`, or synth --drop-retired if the clusters have pruned.`,
+        );
+      }
       const { findings, ...changes } = joinChanges([
         updatesIn(dist, listing, files, stored),
         updatesIn(dist, input.argoCdListing, [release.applications], stored),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { addressOf } from '../argocd/root';
 import { groupFindings } from '../checks/group';
 import { type Finding, hasErrors } from '../checks/rule';
 import { directorySizeFinding } from '../checks/rules/argocd-skips';
@@ -7,7 +8,7 @@ import { UsageError } from '../model/error';
 import { Dist, isStaged, type Listing } from '../release/dist-folder';
 import { ARGO_CD_DIRECTORY, DIST, ROOT_FILE, SHARDS_FILE } from '../release/layout';
 import type { DistLock } from '../release/lock';
-import { storedReleases } from '../release/read';
+import { parseStored, storedReleases } from '../release/read';
 import type { RenderedFile } from '../release/rendered-file';
 import { type DistChanges, joinChanges, leftoversIn, NO_CHANGES, updatesIn } from './dist-changes';
 import type { Project } from './project';
@@ -24,7 +25,7 @@ export interface SynthOptions {
   readonly environments?: readonly string[];
   /** Writes nothing, and only reports what is stale. */
   readonly check?: boolean;
-  /** Takes from each project the kinds and namespaces that it kept so that Argo CD could prune. */
+  /** Drops the grants and the empty shards that were kept so that Argo CD could prune. */
   readonly dropRetired?: boolean;
 }
 
@@ -123,13 +124,17 @@ class Synth {
 
   /** A partial run adds the root if there is none, and otherwise leaves it alone. */
   private sharedFiles(): RenderedFile[] {
-    const files = this.project.applications.sharedFiles();
-    if (this.isWhole || !this.argoCdListing.has(ROOT_FILE)) return files;
-    const shards = this.argoCdListing.has(SHARDS_FILE) ? this.dist.read(SHARDS_FILE) : undefined;
-    if (files.find(({ path }) => path === SHARDS_FILE)?.text !== shards) {
-      throw new UsageError(
-        `The shards in ${DIST}/${ARGO_CD_DIRECTORY} have to change, which touches every environment. Run synth on the whole fleet.`,
-      );
+    const { dist, argoCdListing, project } = this;
+    const files = project.applications.sharedFiles(
+      this.isWhole && this.options.dropRetired ? [] : argoCdListing.keys(),
+    );
+    const [root, shards] = [ROOT_FILE, SHARDS_FILE].map((path) => dist.readReplaceable(path, argoCdListing));
+    if (this.isWhole || root === undefined) return files;
+    const earlierRoot = parseStored({ path: ROOT_FILE, read: () => root });
+    const isRootMoved = addressOf(earlierRoot.objects) !== addressOf(project.applications.rootFile().objects);
+    if (isRootMoved || files.find(({ path }) => path === SHARDS_FILE)?.text !== shards) {
+      const what = isRootMoved ? "root Application's name, namespace, repository or path" : 'list of shards';
+      throw new UsageError(`The ${what} has to change, which touches every environment. Run synth on the whole fleet.`);
     }
     return [];
   }

@@ -4,6 +4,7 @@ import { evaluate } from '../fleet/evaluate';
 import type { Fleet } from '../fleet/fleet';
 import { messageOf, UsageError } from '../model/error';
 import { inspectTask } from './inspect';
+import { isolateUserCode } from './isolation';
 import { planTask } from './plan-task';
 import { Project } from './project';
 import { synthTask } from './synth-task';
@@ -12,6 +13,7 @@ import { stageTask } from './write';
 
 const TASKS: readonly Task<never, never, unknown>[] = [synthTask, stageTask, inspectTask, planTask];
 
+isolateUserCode();
 let project: Project | undefined;
 
 export default async function serve(assignment: Assignment): Promise<Reply<unknown>> {

@@ -1,6 +1,7 @@
 import { isRecord, mapValues } from '../model/collections';
 import { annotationOf, type KubeObject } from '../model/object';
 import { builtInKindOf } from '../model/scope';
+import { mayHoldSecret, SECRET_FIELDS } from '../model/secrets';
 
 /** Stands in for a secret. It can be compared, and never printed. */
 export class Hidden {
@@ -19,24 +20,25 @@ export class Hidden {
   }
 }
 
-/** Fields of other kinds that hold a secret. */
-const SECRET_FIELDS: Readonly<Record<string, readonly string[]>> = {
-  OAuthClient: ['secret', 'additionalSecrets'],
-  Route: ['key'],
-};
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** Hides every secret, also in a Secret that is nested in a custom resource. */
+/** Hides every secret, also in a Secret that is nested in a custom resource, or in a ConfigMap's text. */
 export function withSecretsHidden(object: KubeObject): unknown {
   const canHoldOne =
-    object.kind === 'Secret' || !builtInKindOf(object) || annotationOf(object, LAST_APPLIED) !== undefined;
+    ['Secret', 'ConfigMap'].includes(object.kind) ||
+    !builtInKindOf(object) ||
+    annotationOf(object, LAST_APPLIED) !== undefined;
   return canHoldOne ? hideSecrets(object) : object;
 }
 
 function hideSecrets(value: unknown, outerKind = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => hideSecrets(item, outerKind));
+  if (typeof value === 'string' && mayHoldSecret(value)) return new Hidden(value);
   if (!isRecord(value)) return value;
-  const kind = typeof value.kind === 'string' && 'metadata' in value ? value.kind : outerKind;
+  const kind =
+    typeof value.kind === 'string' && ['metadata', 'data', 'stringData'].some((field) => field in value)
+      ? value.kind
+      : outerKind;
   return mapValues(value, (field, key) => {
     if (field == null) return field;
     if (
@@ -46,7 +48,7 @@ function hideSecrets(value: unknown, outerKind = ''): unknown {
       if (key === 'labels') return field;
       return isRecord(field) ? mapValues(field, (secret) => new Hidden(secret)) : new Hidden(field);
     }
-    const isSecret = key === LAST_APPLIED || (Object.hasOwn(SECRET_FIELDS, kind) && SECRET_FIELDS[kind]?.includes(key));
+    const isSecret = key === LAST_APPLIED || SECRET_FIELDS.get(kind)?.some((path) => path.at(-1) === key);
     return isSecret ? new Hidden(field) : hideSecrets(field, kind);
   });
 }

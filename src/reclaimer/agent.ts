@@ -1,4 +1,3 @@
-import { messageOf } from '../model/error';
 import type { Api } from './api';
 import type { Cpus } from './cpuset';
 import { afterError, afterFailure, decide, FRESH, type Verdict } from './decide';
@@ -128,7 +127,7 @@ export class Agent {
           await api.deletePod(verdict.sentinel.name, verdict.sentinel.uid);
         } catch (error) {
           this.memory = afterFailure(this.memory, now());
-          return this.act({ type: 'failed', reason: messageOf(error) });
+          return this.act({ type: 'failed', reason: (error as Error).message });
         }
         this.metrics.nudges++;
         return log('info', 'nudged: the sentinel is being recreated', { leakedCpus, sentinel: verdict.sentinel.name });
@@ -182,6 +181,6 @@ export class Agent {
   private noteError(error: unknown): void {
     this.memory = afterError(this.memory);
     this.metrics.errors++;
-    this.around.log('warning', 'doing nothing until this passes', { error: messageOf(error) });
+    this.around.log('warning', 'doing nothing until this passes', { error: (error as Error).message });
   }
 }

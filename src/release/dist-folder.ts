@@ -25,6 +25,15 @@ export function isStaged(path: string): boolean {
   return path.endsWith(STAGED);
 }
 
+/** dist records what Argo CD has yet to prune, and with two versions of a file it no longer does. */
+export function refuseConflict(path: string, text: string): void {
+  if (!text.startsWith('<<<<<<< ') && !text.includes('\n<<<<<<< ')) return;
+  throw new FleetError(
+    `${DIST}/${path} has a merge conflict. Take ${DIST} from the branch that Argo CD follows, as with ` +
+      `\`git checkout origin/main -- ${DIST}\`, and run synth again.`,
+  );
+}
+
 /** The folder of rendered files. Paths are relative to it. */
 export class Dist {
   readonly directory: string;
@@ -86,6 +95,7 @@ export class Dist {
       );
     }
     const text = listing.has(path) ? (stored?.read() ?? this.read(path)) : undefined;
+    if (text) refuseConflict(path, text);
     if (text && !isGenerated(text))
       throw new FleetError(
         `${DIST}/${path} lacks the header of a generated file, so it is not overwritten. Move or delete it.`,

@@ -57,3 +57,13 @@ export function filesIn({ bytes, slices }: Snapshot): StoredFile[] {
     read: () => normalizeText(Buffer.from(bytes.buffer, start, end - start).toString()),
   }));
 }
+
+/** One folder of dist at HEAD. It is empty outside a repository, and without Git. */
+export function committedFiles(root: string, folder: string): StoredFile[] {
+  try {
+    return filesIn(snapshotAt(root, 'HEAD', folder));
+  } catch (error) {
+    if (error instanceof UsageError) return [];
+    throw error;
+  }
+}

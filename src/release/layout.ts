@@ -38,6 +38,10 @@ export function applicationsPath(environment: string, shardCount: number): strin
   return `${ARGO_CD_DIRECTORY}/shards/${String(shard).padStart(2, '0')}/${environment}.yaml`;
 }
 
+export function isInShard(path: string): boolean {
+  return /^_argocd\/shards\/\d+\/[^/]+\.yaml$/.test(path);
+}
+
 /** Git may check text out with CRLF, and an editor may add a byte-order mark. Neither is a change. */
 export function normalizeText(text: string): string {
   return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');

@@ -1,7 +1,7 @@
-import { isRecord } from '../model/collections';
+import { walk } from '../model/collections';
 import { FleetError } from '../model/error';
 import { SYNC_OPTIONS } from '../model/keys';
-import { describe, describePath, type FieldPath, type KubeObject } from '../model/object';
+import { describe, describePath, type KubeObject } from '../model/object';
 import type { Scopes } from '../model/scope';
 import { holdsData, keepFromDeletion, withOptions } from '../model/sync-options';
 import { faultIn } from '../yaml/write';
@@ -23,21 +23,13 @@ export function manifestsOf(objects: readonly KubeObject[]): Manifest[] {
     return writeYamlCached(objects).map((text, index) => ({ object: objects[index] as KubeObject, text }));
   } catch (error) {
     for (const object of objects) {
-      const [path, fault] = firstUnwritable(object, []) ?? [];
-      if (path) throw new FleetError(`${describe(object)}: ${describePath(path)} ${fault}.`);
+      walk(object, (value, path) => {
+        const fault = faultIn(value) ?? faultIn(path.at(-1));
+        if (fault) throw new FleetError(`${describe(object)}: ${describePath(path)} ${fault}.`);
+      });
     }
     throw error;
   }
-}
-
-function firstUnwritable(value: unknown, path: FieldPath): [FieldPath, string] | undefined {
-  const fault = faultIn(value) ?? faultIn(path.at(-1));
-  if (fault) return [path, fault];
-  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(isRecord(value) ? value : {})) {
-    const found = firstUnwritable(child, [...path, step]);
-    if (found) return found;
-  }
-  return undefined;
 }
 
 function fitForArgoCd(rendered: KubeObject, scopes: Scopes): KubeObject {

@@ -2,7 +2,7 @@
 import { serverOfProject } from '../argocd/project';
 import { ManifestFile } from '../files/manifest-file';
 import { serverKeyOf } from '../model/cluster';
-import { compareText, groupBy } from '../model/collections';
+import { compareText, groupBy, remember } from '../model/collections';
 import type { KubeObject } from '../model/object';
 import type { ObjectFile } from '../model/object-file';
 import { DIST, isGenerated, ownerOf, pathInDist } from './layout';
@@ -34,6 +34,7 @@ export function parseStored({ path, read, parsed }: StoredFile, current?: Render
 export class StoredRelease {
   readonly applications: StoredFile | undefined;
   private readonly files: ReadonlyMap<string, StoredFile>;
+  private readonly comparisons = new WeakMap<object, boolean>();
 
   constructor(
     readonly environment: string,
@@ -64,9 +65,11 @@ export class StoredRelease {
 
   /** Whether it holds exactly these files of components. */
   hasComponentsOf(release: Pick<Release<RenderedFile>, 'components'>): boolean {
-    const files = componentFilesOf(release);
-    const own = this.files.size - Number(this.applications !== undefined);
-    return files.length === own && files.every(({ path, text }) => this.fileAt(path)?.read() === text);
+    return remember(this.comparisons, release.components, () => {
+      const files = componentFilesOf(release);
+      const own = this.files.size - Number(this.applications !== undefined);
+      return files.length === own && files.every(({ path, text }) => this.fileAt(path)?.read() === text);
+    });
   }
 
   /** What is the same as in `current` is not parsed again. */

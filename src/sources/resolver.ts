@@ -1,5 +1,6 @@
 /** Stands before cdk8s's own resolvers, to spare them plain data and to get two awkward keys past them. */
-import type { IResolver, ResolutionContext } from 'cdk8s';
+import { inspect } from 'node:util';
+import { ApiObject, App, Chart, type IResolver, Lazy, type ResolutionContext } from 'cdk8s';
 import { isRecord } from '../model/collections';
 
 /** cdk8s throws on a map key named `constructor`, and drops one named `__proto__`. */
@@ -9,6 +10,7 @@ const DISGUISE = '\0';
 /**
  * cdk8s tries every resolver on every value under an object whose constructor is `Object`, and afterwards
  * copies whatever has a constructor of that name. This one gets the copy without the search.
+ * Neither is a promise of cdk8s, so `shortcutHolds` tries it before it is used.
  */
 class Settled {}
 Object.defineProperty(Settled, 'name', { value: 'Object' });
@@ -24,8 +26,7 @@ function isPlainData(value: unknown): boolean {
 }
 
 export class FirstResolver implements IResolver {
-  /** Off when a component has added a resolver, which may want to see plain data too. */
-  skipsPlainData = true;
+  skipsPlainData = false;
   private hasDisguised = false;
 
   resolve(context: ResolutionContext): void {
@@ -59,6 +60,33 @@ export class FirstResolver implements IResolver {
       (field) => this.reveal(field),
     ) as Value;
   }
+}
+
+function renderProbe(skipsPlainData: boolean): string {
+  const resolver = Object.assign(new FirstResolver(), { skipsPlainData });
+  const plain = { b: [{ z: 1, gone: undefined, a: { none: null, empty: {} } }], a: 'text' };
+  const spec = { plain, lazy: Lazy.any({ produce: () => plain }) };
+  const chart = new Chart(new App({ resolvers: [resolver] }), 'probe');
+  const object = new ApiObject(chart, 'probe', {
+    apiVersion: 'v1',
+    kind: 'Probe',
+    metadata: { labels: { b: 'b', a: 'a' } },
+    spec,
+  });
+  // `inspect` shows a class instance for what it is.
+  return inspect(object.toJson(), { depth: null });
+}
+
+let holds: boolean | undefined;
+
+/** Whether the installed cdk8s renders the same with plain data skipped as without. */
+export function shortcutHolds(): boolean {
+  try {
+    holds ??= renderProbe(true) === renderProbe(false);
+  } catch {
+    holds = false;
+  }
+  return holds;
 }
 
 function mapKeys(record: object, keyOf: (key: string) => string, fieldOf: (field: unknown) => unknown): object {

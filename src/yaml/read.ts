@@ -1,4 +1,5 @@
 import { constructFromEvents, EVENT_ID, parseEvents, YAMLException } from 'js-yaml';
+import { withoutQuotedInput } from '../model/error';
 import type { FieldPath } from '../model/object';
 import { GO_SCHEMA } from './go-schema';
 import { documentsOf, listItemsOf, type Piece } from './split';
@@ -73,7 +74,7 @@ class Reader {
       // A directive belongs to the document after it, and changes nothing for Kubernetes.
       if (/^(?:\s*(?:#|%YAML ).*\n)+\s*$/.test(source)) return [];
       // Only the reason: the snippet could show a secret.
-      throw new YamlError(error.reason, at);
+      throw new YamlError(withoutQuotedInput(error.reason), at);
     }
   }
 }

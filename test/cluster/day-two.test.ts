@@ -149,3 +149,14 @@ test('growing into shards, and back, touches no object', async () => {
     expect(await uidOf(web)).toBe(uid);
   }
 });
+
+test("removing a shard's last environment removes its Applications", async () => {
+  argocd = { ...argocd, shards: 64 };
+  fleet.other = { things: [namespace('other'), other] };
+  await deliver();
+  const uid = await uidOf(other);
+  delete fleet.other;
+  await deliver();
+  expect([await client.get(application('other--things')), await uidOf(other)]).toEqual([undefined, uid]);
+  await deliver('--drop-retired');
+});

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 
 export const CHECKOUT = resolve(__dirname, '../..');
@@ -76,23 +76,37 @@ export class TestProject {
     return this;
   }
 
-  /** Writes a fleet from data: by environment and component, the plain objects to render. */
-  withFleet(environments, { each = {}, ...settings } = {}) {
-    this.write('environments/data.json', { environments, each, settings });
+  /** Writes a fleet whose environments all have one component, `app`. It is on line 4, and may call `map(chart, name, data)`. */
+  withComponent(source, { prelude = '', names = ['one'] } = {}) {
+    return this.write(
+      'environments/index.ts',
+      `import { ApiObject, type Chart } from 'cdk8s'; import { allowEmpty, type Component, defineFleet } from 'cdk8s-fleet';
+      const map = (chart: Chart, name = 'a', data = {}) => new ApiObject(chart, name, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data });
+      ${prelude}
+      const app: Component = ${source};
+      export default defineFleet({ repoUrl: 'https://git.example.com/a.git', environments: ${JSON.stringify(names)}.map((name) => (
+        { name, cluster: { platform: 'kubernetes', kubernetesVersion: '1.31', server: 'https://' + name }, components: { app } })) });`,
+    );
+  }
+
+  /** Writes a fleet from data: by environment and component, the plain objects to render. `each` and `by` hold environments' settings. */
+  withFleet(environments, { each = {}, by = {}, ...settings } = {}) {
+    this.write('environments/data.json', { environments, each, by, settings });
     return this.write(
       'environments/index.ts',
       `import { readFileSync } from 'node:fs';
       import { ApiObject, type Chart } from 'cdk8s';
-      import { defineFleet } from 'cdk8s-fleet';
-      const { environments, each, settings } = JSON.parse(readFileSync(__dirname + '/data.json', 'utf8'));
-      const component = (objects: any[]) => (chart: Chart) => objects.forEach((object, id) => new ApiObject(chart, 'o' + id, object));
+      import { allowEmpty, defineFleet } from 'cdk8s-fleet';
+      const { environments, each, by, settings } = JSON.parse(readFileSync(__dirname + '/data.json', 'utf8'));
+      const component = (objects: any[]) => (chart: Chart) => objects.length === 0 ? allowEmpty(chart) : objects.forEach((object, id) => new ApiObject(chart, 'o' + id, object));
       export default defineFleet({
         repoUrl: 'https://git.example.com/fleet.git',
         ...settings,
         environments: Object.entries<Record<string, any[]>>(environments).map(([name, components]) => ({
           name,
           ...each,
-          cluster: { platform: 'kubernetes', kubernetesVersion: '1.31', server: 'https://' + name + '.example.com', ...each.cluster },
+          ...by[name],
+          cluster: { platform: 'kubernetes', kubernetesVersion: '1.31', server: 'https://' + name + '.example.com', ...each.cluster, ...by[name]?.cluster },
           components: Object.fromEntries(Object.entries(components).map(([key, objects]) => [key, component(objects)])),
         })),
       });`,
@@ -153,4 +167,14 @@ export function testProject(root = undefined) {
   const project = new TestProject(root);
   onTestFinished(() => project.remove());
   return project;
+}
+
+/** The run fails, says why without a stack, and leaves dist as it was. */
+export async function expectRefusal(project, pattern, code = 1, ...args) {
+  const before = project.dist();
+  const { code: actual, output } = await project.run('synth', ...args);
+  expect([actual, output]).toEqual([code, expect.stringMatching(pattern)]);
+  expect(output).not.toMatch(/^\s+at /m);
+  expect(project.dist()).toEqual(before);
+  return output;
 }

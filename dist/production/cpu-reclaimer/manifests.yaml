@@ -119,7 +119,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cpu-reclaimer-3884ac43e9
+  name: cpu-reclaimer-ccccc1ffe3
   namespace: cpu-reclaimer
 data:
   agent.js: |
@@ -128,12 +128,6 @@ data:
     // src/reclaimer/main.ts
     var import_node_http = require("node:http");
     var import_promises = require("node:timers/promises");
-
-    // src/model/error.ts
-    function messageOf(error) {
-      const message = error?.message;
-      return typeof message === "string" ? message : String(error);
-    }
 
     // src/model/quantity.ts
     var QUANTITY = /^\s*([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[eE]([+-]?\d+)|([numkMGTPE]|[KMGTPE]i))?\s*$/;
@@ -437,7 +431,7 @@ data:
               await api.deletePod(verdict.sentinel.name, verdict.sentinel.uid);
             } catch (error) {
               this.memory = afterFailure(this.memory, now2());
-              return this.act({ type: "failed", reason: messageOf(error) });
+              return this.act({ type: "failed", reason: error.message });
             }
             this.metrics.nudges++;
             return log2("info", "nudged: the sentinel is being recreated", { leakedCpus, sentinel: verdict.sentinel.name });
@@ -482,7 +476,7 @@ data:
       noteError(error) {
         this.memory = afterError(this.memory);
         this.metrics.errors++;
-        this.around.log("warning", "doing nothing until this passes", { error: messageOf(error) });
+        this.around.log("warning", "doing nothing until this passes", { error: error.message });
       }
     };
 
@@ -755,7 +749,7 @@ spec:
         - operator: Exists
       volumes:
         - configMap:
-            name: cpu-reclaimer-3884ac43e9
+            name: cpu-reclaimer-ccccc1ffe3
           name: program
   updateStrategy:
     rollingUpdate:

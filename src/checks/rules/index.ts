@@ -12,6 +12,7 @@ import { plaintextSecret } from './plaintext-secret';
 import { replicasCanShareNode } from './replicas-can-share-node';
 import { rolloutDeadlock } from './rollout-deadlock';
 import { unschedulable } from './unschedulable';
+import { unsetValue } from './unset-value';
 import { wrongPool } from './wrong-pool';
 
 export function builtInRules(validated: ValidatedObjects): BuiltInRule[] {
@@ -19,6 +20,7 @@ export function builtInRules(validated: ValidatedObjects): BuiltInRule[] {
     invalidObject(validated),
     duplicateObject,
     plaintextSecret,
+    unsetValue,
     wrongPool,
     ambiguousPool,
     operandScheduling,

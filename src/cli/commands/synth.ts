@@ -14,7 +14,14 @@ const STALE_WORDS = { added: 'missing', changed: 'stale', removed: 'extra' } as 
 
 function outcomeOf({ environments, changes, findings }: SynthReport, isCheck: boolean): string[] {
   const checked = `${plural(environments, 'environment')}, ${tally(findings)}`;
-  if (hasErrors(findings)) return [`${checked}. Nothing was written.`];
+  if (hasErrors(findings)) {
+    const pending = new Set(changes.filter(({ action }) => action !== 'removed').map(({ path }) => `${DIST}/${path}`));
+    const unwritten = findings.find(({ file }) => pending.has(file ?? ''));
+    const hint = unwritten
+      ? [`To see the YAML that a finding points into: cdk8s-fleet show ${plain(unwritten.file ?? '')}`]
+      : [];
+    return [`${checked}. Nothing was written.`, ...hint];
+  }
   if (changes.length === 0) return [`${checked}. ${DIST} is up to date.`];
   const listed = changes
     .slice(0, MAX_CHANGES_LISTED)

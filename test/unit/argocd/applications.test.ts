@@ -1,3 +1,4 @@
+import { allowEmpty } from 'cdk8s-fleet';
 import { describe, expect, test } from 'vitest';
 import { environment, filesOf, holding, OPTIONS } from '../../support/fleets';
 import { object, times, workload } from '../../support/objects';
@@ -92,14 +93,14 @@ describe("Argo CD's objects", () => {
 
   test('long names are cut to 63 characters, and stay distinct', () => {
     const name = 'e'.repeat(63);
-    const names = filesOf([environment(name, { a() {}, b() {} })])
+    const names = filesOf([environment(name, { a: allowEmpty, b: allowEmpty })])
       .get(`_argocd/apps/${name}.yaml`)
       .objects.map(({ metadata }) => metadata.name);
     expect([new Set(names).size, names.map(({ length }) => length)]).toEqual([3, [63, 63, 63]]);
   });
 
   test('a large fleet is spread over shards', () => {
-    const paths = [...filesOf(times(2001, (index) => environment(`e${index}`, { a() {} }))).keys()];
+    const paths = [...filesOf(times(2001, (index) => environment(`e${index}`, { a: allowEmpty }))).keys()];
     expect(new Set(paths.flatMap((path) => /^_argocd\/shards\/\d+/.exec(path) ?? [])).size).toBe(64);
   });
 });

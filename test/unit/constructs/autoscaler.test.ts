@@ -151,3 +151,9 @@ test.each([
   expect(rightsWith(options)).toEqual(expect.arrayContaining(needed));
   expect(rightsWith({}).filter((right) => needed.includes(right))).toEqual([]);
 });
+
+test('a missing limit is named as missing', () => {
+  expect(() => build(OPENSHIFT, { machineSets: [{ name: 'a' }] })).toThrow(
+    /minReplicas is undefined.*maxReplicas is undefined, but must be a whole number of at least 1/,
+  );
+});

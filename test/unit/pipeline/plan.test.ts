@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { container, deployment, edited, object, times } from '../../support/objects';
 import { testProject } from '../../support/project';
@@ -62,6 +63,50 @@ describe('against Git', () => {
     expect((await planned(project.withFleet({ one: { x: [a] } }), '-e', 'one'))[0]).toMatch(
       /^orphan ConfigMap\/demo\/a: .*another server/,
     );
+  });
+
+  test('an object that changes environment is still compared', async () => {
+    const changed = edited(running({ image: 'b' }), 'spec.selector.matchLabels.tier', 'b');
+    const on = (one, two) => ({ by: { one: { cluster: { server: one } }, two: { cluster: { server: two } } } });
+    const folded = (await committed({ one: { x: [a] }, two: { x: [running({})] } }, oneCluster)).withFleet(
+      { one: { x: [a, changed] } },
+      oneCluster,
+    );
+    const fleet = { one: { x: [running({})] }, two: { x: [changed] } };
+    const swapped = (await committed({ ...fleet, two: { x: [b] } }, on('https://a', 'https://b'))).withFleet(
+      fleet,
+      on('https://b', 'https://a'),
+    );
+    for (const project of [folded, swapped]) {
+      const { code, stdout } = await project.run('plan');
+      expect([code, stdout]).toEqual([
+        1,
+        expect.stringMatching(/spec.selector.*adopted, and changed.*image: \S+ → b/s),
+      ]);
+    }
+  });
+
+  test('with pruning off, a move is no race', async () => {
+    const options = { argocd: { syncPolicy: { prune: false } } };
+    const project = await committed({ one: { x: [a, b], y: [c] } }, options);
+    expect(await planned(project.withFleet({ one: { x: [a], y: [b, c] } }, options))).toEqual([
+      'move ConfigMap/demo/b: moves from x to y: it is adopted intact',
+    ]);
+  });
+
+  test('two copies of dist give the same plan as the fleet', async () => {
+    const options = { ...oneCluster, argocd: { syncPolicy: { serverSideApply: true } } };
+    const project = await committed({ one: { x: [a, running({})] }, two: { x: [b] } }, options);
+    cpSync(project.path('dist'), project.path('old'), { recursive: true });
+    await project
+      .withFleet(
+        { one: { x: [a] }, two: { x: [deployment('web', 1, {}, { strategy: { type: 'Recreate' } })] } },
+        options,
+      )
+      .synth();
+    const ofFleet = await planned(project);
+    expect(ofFleet.map((line) => line.split(' ')[0])).toEqual(['immutable', 'delete', 'move']);
+    expect(await planned(project, 'old', 'dist')).toEqual(ofFleet);
   });
 
   test('a changed selector exits 1', async () => {

@@ -1,8 +1,7 @@
 import { cpSync, readdirSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { until } from '../../harness/until';
-import { deployment, edited, nodes, object, times } from '../../support/objects';
-import { CHECKOUT, testProject } from '../../support/project';
+import { deployment, nodes, object, times } from '../../support/objects';
+import { CHECKOUT, expectRefusal, testProject } from '../../support/project';
 
 const settings = (value = '1', name = 'settings') => object('v1', 'ConfigMap', name, { data: { value } });
 const service = object('v1', 'Service', 'web', { spec: { ports: [{ port: 80 }] } });
@@ -18,15 +17,6 @@ async function synthesized(
   const project = testProject().withFleet(fleet, options);
   await project.synth();
   return project;
-}
-
-/** The run fails, says why without a stack, and leaves dist as it was. */
-async function expectRefusal(project, pattern, code = 1, ...args) {
-  const before = project.dist();
-  const { code: actual, output } = await project.run('synth', ...args);
-  expect([actual, output]).toEqual([code, expect.stringMatching(pattern)]);
-  expect(output).not.toMatch(/^\s+at /m);
-  expect(project.dist()).toEqual(before);
 }
 
 test('the examples render to the committed dist, also from an installed package and with CRLF', async () => {
@@ -138,20 +128,38 @@ describe('what is written', () => {
     ).toBe(1);
   });
 
-  test('after a kill every manifest is whole, and the next run repairs the tree', async () => {
+  test('a kill in the middle of a write leaves every manifest whole, and the next run repairs the tree', async () => {
     const [project, reference] = await Promise.all([synthesized(large('1')), synthesized(large('2'))]);
     const before = project.dist();
-    const { child, done } = project.withFleet(large('2')).start('synth');
-    await until('the lock', () => project.has('.dist.lock') || child.exitCode !== null);
-    child.kill('SIGKILL');
-    await done;
-    // What a kill in the middle of a write leaves.
-    project
-      .write('dist/env-1/a/manifests.yaml.cdk8s-fleet-tmp', '# Gener')
-      .write('dist/gone/a/manifests.yaml.cdk8s-fleet-tmp', '');
-    for (const [path, text] of Object.entries(before))
-      expect([text, reference.read(`dist/${path}`)]).toContain(project.read(`dist/${path}`));
-    await project.synth();
+    // Dies at the given step that touches dist. If that step writes bytes, half of them reach the disk first.
+    project.withFleet(large('2')).write(
+      'environments/die.ts',
+      `import fs from 'node:fs';
+      let steps = Number(fs.readFileSync('steps', 'utf8'));
+      const calls = fs as any;
+      const write = fs.writeFileSync;
+      for (const name of ['writeFileSync', 'copyFileSync', 'renameSync']) {
+        const real = calls[name];
+        calls[name] = (first: string, second: any, ...rest: any[]) => {
+          if (!String(first).includes('/dist/') || --steps !== 0) return real(first, second, ...rest);
+          if (name === 'writeFileSync') write(first, second.slice(0, second.length / 2));
+          if (name === 'copyFileSync') write(second, fs.readFileSync(first).subarray(0, 60));
+          process.kill(process.pid, 'SIGKILL');
+        };
+      }`,
+    );
+    project.write('environments/index.ts', `import './die';\n${project.read('environments/index.ts')}`);
+    const newFilesAfterKillAt = async (step) => {
+      // Spares the wait for a dead run's lock, which the last run below does meet.
+      project.remove('.dist.lock');
+      expect((await project.write('steps', `${step}`).run('synth')).code).toBe(null);
+      for (const [path, text] of Object.entries(before))
+        expect([text, reference.read(`dist/${path}`)]).toContain(project.read(`dist/${path}`));
+      return Object.keys(before).filter((path) => project.read(`dist/${path}`) !== before[path]).length;
+    };
+    expect(await newFilesAfterKillAt(30)).toBe(0);
+    expect(await newFilesAfterKillAt(110)).toSatisfy((count) => count > 0 && count < 60);
+    await project.write('steps', '0').synth();
     expect(project.dist()).toEqual(reference.dist());
     expect(readdirSync(project.root)).not.toContain('.dist.lock');
   });
@@ -213,11 +221,52 @@ describe('what is refused', () => {
     );
   });
 
-  test('credentials in the repository URL, without repeating them', async () => {
-    const { code, output } = await testProject()
-      .withFleet({ one: {} }, { repoUrl: 'https://bot:hunter2@git.example.com/a.git' })
-      .run('synth');
-    expect([code, output.includes('holds credentials'), output.includes('hunter2')]).toEqual([1, true, false]);
+  test.each([
+    'https://bot:hunter2@git.example.com/a.git',
+    'https://git.example.com/a.git?private_token=hunter2',
+    'ssh://bot:hunter2@git.example.com/a.git',
+  ])('credentials in %s, without repeating them', async (repoUrl) => {
+    expect(await expectRefusal(testProject().withFleet({ one: {} }, { repoUrl }), /holds credentials/)).not.toContain(
+      'hunter2',
+    );
+  });
+
+  test.each([
+    [
+      { each: { cluster: { server: 'https://api.undefined' } } },
+      /cluster.server is "https:\/\/api.undefined": set the variable/,
+    ],
+    [{ each: { namespace: 'shop-undefined' } }, /namespace is "shop-undefined": set the variable/],
+    [{ argocd: { revision: 'release-undefined' } }, /revision is "release-undefined": set the variable/],
+    [{ each: { cluster: { kubernetesVersion: 1.3 } } }, /kubernetesVersion is 1.3, but must be a version in quotes/],
+  ])('the settings %j', (options, pattern) => expectRefusal(testProject().withFleet({ one: {} }, options), pattern));
+
+  test('a part of the fleet after a rename, which would leave two owners', async () => {
+    const options = { each: { cluster: { server: 'https://same.example.com' } } };
+    const project = (await synthesized({ prod: { a: [settings()] } }, options)).withFleet(
+      { production: { a: [settings()] } },
+      options,
+    );
+    await expectRefusal(project, /environment prod has the same server.*note \(prod\).*whole fleet/s, 1, 'production');
+    await project.synth();
+  });
+
+  test("a part of the fleet after a change of Argo CD's namespace", async () => {
+    const project = (await synthesized()).withFleet({ one: { a: [settings()] } }, { argocd: { namespace: 'gitops' } });
+    await expectRefusal(project, /namespace.*Run synth on the whole fleet/, 2, 'one');
+  });
+
+  test('what a finding points into can still be seen', async () => {
+    const project = (await synthesized()).withFleet({ one: { a: [settings(), settings('1', 'My_Map')] } });
+    const [, file, line] = /(dist\S+):(\d+)/.exec(
+      await expectRefusal(project, /cdk8s-fleet show dist\/one\/a\/manifests.yaml/),
+    );
+    for (const path of [file, `${file}:${line}`, 'one/a'])
+      expect((await project.run('show', path)).stdout.split('\n')[line - 1]).toBe('  name: My_Map');
+    expect(await project.run('show', 'one/b')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('There are: dist/one/a/'),
+    });
   });
 
   test('a pod with no node, until it is waived', async () => {
@@ -242,19 +291,4 @@ describe('what is refused', () => {
   });
 
   test('a folder with no fleet', () => expectRefusal(testProject(), /no environments\/index.ts here/, 2));
-});
-
-test('a project keeps what Argo CD has yet to prune, until it is told to drop it', async () => {
-  const project = await synthesized({
-    one: { a: [settings(), edited(service, 'metadata.namespace', 'old')], b: [deployment('web', 1)] },
-  });
-  const allowed = () => {
-    const { destinations, namespaceResourceWhitelist } = project.objects('dist/_argocd/apps/one.yaml')[0].spec;
-    return [...destinations.map(({ namespace }) => namespace), ...namespaceResourceWhitelist.map(({ kind }) => kind)];
-  };
-  await project.withFleet({ one: { a: [settings()] } }).synth();
-  await project.synth('--check');
-  expect(allowed()).toEqual(['demo', 'old', 'ConfigMap', 'Service']);
-  await project.synth('--drop-retired');
-  expect(allowed()).toEqual(['demo', 'ConfigMap']);
 });

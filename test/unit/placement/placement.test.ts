@@ -263,3 +263,13 @@ test('the closed-form bounds hold for every order of scheduling', { timeout: 600
   });
   fc.assert(property, { seed: 1, numRuns: Number(process.env.FLEET_TEST_CASES ?? 1500), unbiased: true });
 });
+
+test('reading the outcomes changes nothing that was read before', () => {
+  const placement = new Placement([
+    ...nodes(2),
+    daemonSet('a', { ...requesting(7), nodeName: 'n0' }),
+    deployment('b', 1, requesting(2)),
+  ]);
+  const eligible = () => placement.podSets[1].eligible.map(({ name }) => name);
+  expect([eligible(), placement.outcomes[1].nodes.length, eligible()]).toEqual([['n1'], 1, ['n1']]);
+});

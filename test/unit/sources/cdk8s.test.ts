@@ -1,9 +1,12 @@
 import { ApiObject, JsonPatch, Lazy } from 'cdk8s';
+import { confineToPool } from 'cdk8s-fleet';
 import { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { describe, expect, test } from 'vitest';
-import { environment, fileOf, filesOf, map, WAVE } from '../../support/fleets';
-import { object, rendered } from '../../support/objects';
+import { shortcutHolds } from '../../../src/sources/resolver';
+import { environment, fileOf, filesOf, holding, map, WAVE } from '../../support/fleets';
+import { daemonSet, OPENSHIFT, object, rendered } from '../../support/objects';
+import { testProject } from '../../support/project';
 
 test('objects come out as stock cdk8s renders them', () => {
   const build = (chart) => {
@@ -69,4 +72,22 @@ describe('sync waves', () => {
       ]),
     ).toThrow('put both in one component');
   });
+});
+
+test('NaN in a confined workload is an error', () => {
+  const confined = (chart) => {
+    holding(daemonSet('a', { terminationGracePeriodSeconds: Number.NaN }))(chart);
+    confineToPool(chart, { cluster: OPENSHIFT, pool: 'worker' });
+  };
+  expect(() => fileOf(confined)).toThrow('terminationGracePeriodSeconds is NaN');
+});
+
+test("the shortcut past cdk8s's resolvers steps aside when cdk8s no longer allows it", async () => {
+  // As cdk8s would be after one tidy-up: it tests the constructor itself, and not its name.
+  const prelude = `const util = require(require.resolve('cdk8s'.slice(0)).replace('index.js', '_util.js')), { sanitizeValue } = util;
+    const strict = (value: any): void => { if (value && typeof value === 'object') { if (!Array.isArray(value) && value.constructor !== Object) throw new Error('not plain'); Object.values(value).forEach(strict); } };
+    util.sanitizeValue = (value: any, options: any) => (strict(value), sanitizeValue(value, options));`;
+  const project = testProject().withComponent("(chart) => map(chart, 'a', { b: 'c' })", { prelude });
+  await project.synth();
+  expect([shortcutHolds(), project.objects('dist/one/app/manifests.yaml')[0].data]).toEqual([true, { b: 'c' }]);
 });

@@ -1,0 +1,102 @@
+/** Output that differs from run to run would leave dist stale for ever. A second render of a sample shows it. */
+import { Console } from 'node:console';
+import { Writable } from 'node:stream';
+import type { RenderedRelease } from '../argocd/applications';
+import type { Finding } from '../checks/rule';
+import { describe } from '../model/object';
+import { listSome } from '../model/text';
+import { diffFields } from '../plan/diff';
+import { ownerOf } from '../release/layout';
+import { filesOf } from '../release/release';
+import type { RenderedFile } from '../release/rendered-file';
+import type { Project } from './project';
+
+const MAX_PER_REASON = 12;
+/** Moves the year, the month, the day, the weekday and each part of the time. */
+const CLOCK_AHEAD_MS = (((402 * 24 + 1) * 60 + 1) * 60 + 1) * 1000;
+
+/** Runs the user's code with the clock ahead, and without its logs, which have been shown once. */
+function onAnotherDay<Result>(run: () => Result): Result {
+  const real = { Date, console: globalThis.console };
+  const now = (): number => real.Date.now() + CLOCK_AHEAD_MS;
+  globalThis.Date = new Proxy(real.Date, {
+    construct: (target, args, subclass) => Reflect.construct(target, args.length > 0 ? args : [now()], subclass),
+    apply: () => new real.Date(now()).toString(),
+    get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
+  });
+  globalThis.console = new Console(new Writable({ write: (_chunk, _encoding, done) => done() }));
+  try {
+    return run();
+  } finally {
+    Object.assign(globalThis, real);
+  }
+}
+
+/** Code may refuse to run on another day, as for a certificate that has expired by then. That proves nothing. */
+function unlessItThrows<Result>(run: () => Result): Result | undefined {
+  try {
+    return onAnotherDay(run);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Names the first field that differs. The values are left out, since a random one is often a password. */
+export function unstableFinding(
+  first: RenderedFile,
+  second: RenderedFile | undefined,
+  remedy: string,
+): Finding | undefined {
+  if (first.text === second?.text) return undefined;
+  const [difference] = first.objects.flatMap((object, index) => {
+    const other = second?.objects[index];
+    const fields = other ? diffFields(object, other).map(({ label }) => label) : [];
+    return other && fields.length === 0 ? [] : [{ object, fields }];
+  });
+  const { environment, component } = ownerOf(first.path) ?? {};
+  return {
+    rule: 'unstable-output',
+    severity: 'error',
+    message: `${difference?.fields.length ? listSome(difference.fields) : 'The set of objects'} differs from one render to the next, so dist could never be up to date.`,
+    remedy,
+    ...(difference && { object: describe(difference.object), line: first.lineOf(difference.object) }),
+    file: first.name,
+    component,
+    environments: environment === undefined ? undefined : [environment],
+  };
+}
+
+export class StabilityCheck {
+  private readonly samples: RenderedRelease[] = [];
+  private readonly timesSampled = new Map<string, number>();
+  private changed = 0;
+  private novel = 0;
+
+  /**
+   * Takes the first environments, the first two with each component, and the first that differ from dist.
+   * An unstable one always differs from dist, so one that is missed now is taken by the next run.
+   */
+  offer(release: RenderedRelease, differsFromDist: () => boolean): void {
+    const names = [...release.components.keys()];
+    const isTaken =
+      this.samples.length < MAX_PER_REASON ||
+      (names.some((name) => (this.timesSampled.get(name) ?? 0) < 2) && this.novel++ < MAX_PER_REASON) ||
+      (this.changed < MAX_PER_REASON && differsFromDist() && ++this.changed > 0);
+    if (!isTaken) return;
+    this.samples.push(release);
+    for (const name of names) this.timesSampled.set(name, (this.timesSampled.get(name) ?? 0) + 1);
+  }
+
+  /** Loads the source anew, and renders in the opposite order, so that a counter which environments share shows too. */
+  findings(project: Project): Finding[] {
+    const reloaded = this.samples.length > 0 ? unlessItThrows(() => project.reloaded()) : undefined;
+    return this.samples.toReversed().flatMap((first) => {
+      const second = unlessItThrows(() => reloaded?.render(first.environment, first.stored));
+      if (!second) return [];
+      const files = new Map(filesOf(second).map((file) => [file.path, file]));
+      const remedy =
+        'Take the date, random value or shared counter out of the source. A value that must change belongs in a committed file.';
+      return filesOf(first).flatMap((file) => unstableFinding(file, files.get(file.path), remedy) ?? []);
+    });
+  }
+}

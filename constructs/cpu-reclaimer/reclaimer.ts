@@ -7,9 +7,16 @@ import { APP_NAME, INTENT, NOTE_METADATA } from '../../src/model/keys';
 import type { PodSpec } from '../../src/model/kubernetes.generated';
 import type { Labels } from '../../src/model/object';
 import { COMPONENT_LABEL, DEFAULT_SETTINGS, SENTINEL, type Settings } from '../../src/reclaimer/settings';
-import { ExactPoolDaemonSet } from '../exact-pool/daemon-set';
+import { ExactPoolDaemonSet, type ExactPoolDaemonSetProps } from '../exact-pool/daemon-set';
 import { allowEmpty } from '../support/empty';
-import { addConfigMap, addManifest, addNamespace, isPlatformNamespace, type NamespaceProps } from '../support/manifest';
+import {
+  addConfigMap,
+  addManifest,
+  addNamespace,
+  CONFIG_HASH,
+  isPlatformNamespace,
+  type NamespaceProps,
+} from '../support/manifest';
 import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectCount, inspectIdentity } from '../support/props';
 import { addServiceAccount, allow } from '../support/rbac';
@@ -33,6 +40,9 @@ export interface CpuReclaimerProps extends NamespaceProps, Partial<Settings> {
   /** For the Prometheus operator. `labels` go on both objects. */
   readonly monitoring?: { readonly podMonitor?: boolean; readonly alerts?: boolean; readonly labels?: Labels };
 }
+
+/** Rendered names stay as they were first released. A new program restarts the agent through its pod annotation. */
+const PROGRAM_SUFFIX = '2f653e6eb4';
 
 /** An agent that gives back the exclusive CPUs which kubelets 1.22 to 1.31 leak (OCPBUGS-46428). */
 export class CpuReclaimer extends Construct {
@@ -71,23 +81,28 @@ export class CpuReclaimer extends Construct {
       inNamespace: dryRun ? [] : [allow(['delete'], '', ['pods'])],
     });
     if (isAtLeast(cluster, 30)) for (const manifest of deletionPolicy(account)) addManifest(this, manifest);
-    const configMap = `${name}-${contentHash(program)}`;
+    const configMap = `${name}-${PROGRAM_SUFFIX}`;
     addConfigMap(this, namespace, configMap, { [PROGRAM_FILE]: program });
 
     const labelsOf = (component: string): Labels => ({ [APP_NAME]: name, [COMPONENT_LABEL]: component });
-    const addDaemonSet = (component: string, pod: PodSpec, annotations?: Labels): unknown =>
+    const addDaemonSet = (
+      component: string,
+      pod: PodSpec,
+      more?: Pick<ExactPoolDaemonSetProps, 'annotations' | 'podAnnotations'>,
+    ): unknown =>
       new ExactPoolDaemonSet(this, component, {
         cluster,
         pool: pools,
         name: `${name}-${component}`,
         namespace,
         selectorLabels: labelsOf(component),
-        annotations,
+        ...more,
         pod,
       });
     const settings = { name, dryRun, holdOffSeconds, unseenGraceSeconds };
     addDaemonSet('agent', agentPod(settings, images?.agent ?? 'docker.io/library/node:22-alpine', configMap), {
-      [INTENT.cpuReclaimer]: dryRun ? 'dry-run' : 'active',
+      annotations: { [INTENT.cpuReclaimer]: dryRun ? 'dry-run' : 'active' },
+      podAnnotations: { [CONFIG_HASH]: contentHash(program) },
     });
     addDaemonSet(SENTINEL, sentinelPod(images?.sentinel ?? 'registry.k8s.io/pause:3.10'));
     if (monitoring?.podMonitor) addManifest(this, podMonitor(account, labelsOf('agent'), monitoring.labels));

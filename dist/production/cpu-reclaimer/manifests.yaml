@@ -119,7 +119,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cpu-reclaimer-ccccc1ffe3
+  name: cpu-reclaimer-2f653e6eb4
   namespace: cpu-reclaimer
 data:
   agent.js: |
@@ -662,6 +662,8 @@ spec:
       app.kubernetes.io/name: cpu-reclaimer
   template:
     metadata:
+      annotations:
+        cdk8s-fleet/config-hash: ccccc1ffe3
       labels:
         app.kubernetes.io/component: agent
         app.kubernetes.io/name: cpu-reclaimer
@@ -749,7 +751,7 @@ spec:
         - operator: Exists
       volumes:
         - configMap:
-            name: cpu-reclaimer-ccccc1ffe3
+            name: cpu-reclaimer-2f653e6eb4
           name: program
   updateStrategy:
     rollingUpdate:

@@ -37,6 +37,18 @@ export {
   type EnvironmentFacts,
   type Fleet,
 } from './fleet/fleet';
+export {
+  type EditableObject,
+  type HelmOptions,
+  helm,
+  type ImportOptions,
+  type KustomizeOptions,
+  kustomize,
+  type ManifestsOptions,
+  manifests,
+  type Patch,
+  type Values,
+} from './fleet/imports';
 export type { AutoscalerOptions } from './model/autoscaler/options';
 export { type Cluster, type ClusterFacts, type Platform, type Pool, rolePool, type Topology } from './model/cluster';
 export type { HostedControlPlaneProps } from './model/control-plane';

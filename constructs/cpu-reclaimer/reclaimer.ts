@@ -5,18 +5,12 @@ import { type ClusterFacts, inspectCluster, isAtLeast } from '../../src/model/cl
 import { contentHash } from '../../src/model/hash';
 import { APP_NAME, INTENT, NOTE_METADATA } from '../../src/model/keys';
 import type { PodSpec } from '../../src/model/kubernetes.generated';
+import { isPlatformNamespace } from '../../src/model/names';
 import type { Labels } from '../../src/model/object';
 import { COMPONENT_LABEL, DEFAULT_SETTINGS, SENTINEL, type Settings } from '../../src/reclaimer/settings';
 import { ExactPoolDaemonSet, type ExactPoolDaemonSetProps } from '../exact-pool/daemon-set';
 import { allowEmpty } from '../support/empty';
-import {
-  addConfigMap,
-  addManifest,
-  addNamespace,
-  CONFIG_HASH,
-  isPlatformNamespace,
-  type NamespaceProps,
-} from '../support/manifest';
+import { addConfigMap, addManifest, addNamespace, CONFIG_HASH, type NamespaceProps } from '../support/manifest';
 import { addPriorityQuota } from '../support/priority-quota';
 import { checkProps, inspectCount, inspectIdentity } from '../support/props';
 import { addServiceAccount, allow } from '../support/rbac';

@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import type { ClusterFacts } from '../../src/model/cluster';
 import { withoutUndefined } from '../../src/model/collections';
 import { PROJECT_NODE_SELECTOR } from '../../src/model/keys';
+import { isPlatformNamespace } from '../../src/model/names';
 import type { KubeObject, Labels } from '../../src/model/object';
 import { onBehalfOf } from './props';
 
@@ -29,10 +30,6 @@ export interface NamespaceProps {
    * @default - true, except for `default`, `kube-*` and `openshift-*`, which belong to the platform
    */
   readonly createNamespace?: boolean;
-}
-
-export function isPlatformNamespace(name: string): boolean {
-  return /^(?:default$|kube-|openshift$|openshift-)/.test(name);
 }
 
 export function addNamespace(

@@ -44,7 +44,7 @@ export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions
   for (const release of all) {
     stability.offer(release, () => false);
     // This cannot wait for a component's callbacks, so one that adds an object throws instead.
-    for (const { chart } of release.built) chart.lock();
+    for (const { chart } of release.built) chart?.lock();
   }
   findings.push(...stability.findings(project));
   const chosen = all.filter(({ environment }) => selected.has(environment));

@@ -20,6 +20,7 @@ export interface ApplicationProps {
   readonly isEmpty?: boolean;
   /** It holds custom resources whose CRD another Application may bring. */
   readonly awaitsCrds?: boolean;
+  readonly createsNamespace?: boolean;
   /** Each object then says for itself how it is applied. */
   readonly hasClientSideObjects?: boolean;
 }
@@ -48,6 +49,7 @@ export function application(argoCd: ArgoCd, props: ApplicationProps): KubeObject
   const { automated = true, prune = true, selfHeal = true, serverSideApply } = argoCd.syncPolicy;
   const syncOptions = [
     ...(serverSideApply && !props.hasClientSideObjects ? ['ServerSideApply=true'] : []),
+    ...(props.createsNamespace ? ['CreateNamespace=true'] : []),
     ...(props.awaitsCrds ? ['SkipDryRunOnMissingResource=true'] : []),
   ];
   return {

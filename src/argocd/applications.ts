@@ -13,6 +13,7 @@ import { componentFilesOf } from '../release/release';
 import { RenderedFile } from '../release/rendered-file';
 import { hasClientSideObjects } from '../release/server-side';
 import { application, argoName } from './application';
+import { importSettingsOf } from './imports';
 import { appProject, type Grant, grantsFor, namespacesIn } from './project';
 import { retiredGrants } from './retired';
 import { holderApplication, rootObjects } from './root';
@@ -56,7 +57,9 @@ export class Applications {
   ): RenderedRelease {
     const { environment, components, scopes, syncPolicies } = rendered;
     const project = projectName(environment);
-    const grants = grantsFor(objectsIn(componentFilesOf(rendered)), scopes);
+    const all = objectsIn(componentFilesOf(rendered));
+    const imports = importSettingsOf(rendered, all);
+    const grants = [...grantsFor(all, scopes), ...[...imports.values()].flatMap((each) => each.grants)];
     const retired = stored ? retiredGrants(rendered, grants, stored) : [];
     const applications = Array.from(components, ([component, files]) => {
       const objects = objectsIn(files);
@@ -70,15 +73,16 @@ export class Applications {
           project,
           directory: `${environment}/${component}`,
           server,
-          namespace: own ?? namespacesIn([...grants, ...retired])[0],
+          createsNamespace: imports.get(component)?.createsNamespace,
+          namespace: imports.get(component)?.namespace ?? own ?? namespacesIn([...grants, ...retired])[0],
           isEmpty: objects.length === 0,
           awaitsCrds: objects.some((object) => !builtInKindOf(object)),
           hasClientSideObjects: hasClientSideObjects(objects),
         },
       );
     });
-    const all = [appProject(this.argoCd, { name: project, server, grants, retired }), ...applications];
-    return { ...rendered, applications: fileOf(this.pathOf(environment), all), retired, stored };
+    const objects = [appProject(this.argoCd, { name: project, server, grants, retired }), ...applications];
+    return { ...rendered, applications: fileOf(this.pathOf(environment), objects), retired, stored };
   }
 
   rootFile(): RenderedFile {

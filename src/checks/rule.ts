@@ -80,6 +80,8 @@ export interface Waiver {
 /** Where an object came from. */
 export interface Origin {
   readonly file: ObjectFile;
+  /** The object as its file knows it, if this is a copy. */
+  readonly original?: KubeObject;
   readonly environment?: string;
   readonly component?: string;
 }

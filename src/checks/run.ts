@@ -11,7 +11,7 @@ function findingOf(rule: Pick<Rule, 'id' | 'remedy'>, violation: Violation, orig
     throw new FleetError(`its severity is ${quote(severity)}, but must be error, warning or unknown`);
   }
   if (typeof message !== 'string') throw new FleetError(`its message is ${quote(message)}, but must be text`);
-  const { file, environment, component } = (object && originOf(object)) ?? {};
+  const { file, original, environment, component } = (object && originOf(object)) ?? {};
   return {
     rule: rule.id,
     severity,
@@ -19,7 +19,7 @@ function findingOf(rule: Pick<Rule, 'id' | 'remedy'>, violation: Violation, orig
     remedy,
     ...(object && { object: describe(object) }),
     ...(node !== undefined && { node }),
-    ...(object && file?.name !== undefined && { file: file.name, line: file.lineOf(object, field) }),
+    ...(object && file?.name !== undefined && { file: file.name, line: file.lineOf(original ?? object, field) }),
     ...(component && { component }),
     ...(environment && { environments: [environment] }),
   };

@@ -85,6 +85,16 @@ program
   .action(run(async () => (await import('./commands/plan')).planCommand));
 
 program
+  .command('vendor')
+  .description(
+    "fetch a chart into charts/ and lock its digest; with no arguments, restore the locked charts and record Helm's version",
+  )
+  .argument('[repository]', 'an https:// or oci:// URL')
+  .argument('[chart]', 'its name')
+  .argument('[version]', 'an exact version')
+  .action(run(async () => (await import('./commands/vendor')).vendorCommand));
+
+program
   .command('inventory')
   .description('turn `oc get nodes,mcp -o yaml` into a small file to commit')
   .argument('[path...]', 'YAML or JSON (default: standard input)')

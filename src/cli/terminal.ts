@@ -36,19 +36,27 @@ export async function flushOutput(): Promise<void> {
   await new Promise((done) => process.stderr.write('', done));
 }
 
-/** Runs `work`, with a line of progress on a terminal once it takes long enough to need one. */
+const LOG_EVERY_MS = 5000;
+
+/** Runs `work`, and shows its progress once it takes long: one line on a terminal, and a line now and then in a log. */
 export async function withProgress<Result>(
   threads: number | undefined,
   work: (options: ThreadOptions) => Promise<Result>,
 ): Promise<Result> {
   const { stderr } = process;
-  const show = (text: string): unknown => stderr.write(`\r\u001b[K${text}`);
+  const overwrite = (text: string): unknown => stderr.write(`\r\u001b[K${text}`);
+  let loggedAt = 0;
   const onProgress = (done: number, total: number): void => {
-    if (performance.now() > 500) show(`Rendering ${done} of ${total} clusters`);
+    const text = `Rendered ${done} of ${total} clusters`;
+    if (stderr.isTTY && performance.now() > 500) overwrite(text);
+    else if (performance.now() - loggedAt > LOG_EVERY_MS) {
+      loggedAt = performance.now();
+      stderr.write(`${text}\n`);
+    }
   };
   try {
-    return await work({ threads, onProgress: stderr.isTTY ? onProgress : undefined });
+    return await work({ threads, onProgress });
   } finally {
-    if (stderr.isTTY) show('');
+    if (stderr.isTTY) overwrite('');
   }
 }

@@ -35,6 +35,8 @@ export class ManifestFile implements ObjectFile {
   /** What was wrong with the text itself. */
   readonly findings: Finding[] = [];
   readonly isGenerated: boolean;
+  /** How many documents were not Kubernetes objects. */
+  passedOver = 0;
   private readonly places = new Map<KubeObject, { piece: Piece; path: FieldPath }>();
 
   /** `known` has documents that need no parsing, by their text. */
@@ -83,6 +85,6 @@ export class ManifestFile implements ObjectFile {
     } else if (isManifest(value)) {
       this.objects.push(value);
       this.places.set(value, { piece, path });
-    }
+    } else this.passedOver++;
   }
 }

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { type Finding, UNREADABLE } from '../checks/rule';
 import { uniqueBy } from '../model/collections';
@@ -17,38 +17,63 @@ export interface Input {
 
 interface Source {
   readonly path: string;
+  readonly location: string;
   /** The user named this very file, so it has to hold manifests. */
   readonly isNamed: boolean;
 }
 
-function sourcesAt(path: string): Source[] {
-  if (path === STANDARD_INPUT || !statSync(path, { throwIfNoEntry: false })?.isDirectory())
-    return [{ path, isNamed: true }];
-  const found = globSync('**', { cwd: path, dot: true, ignore: ['**/.git/**', '**/node_modules/**'] });
-  return found.sort().map((file) => ({ path: join(path, file), isNamed: false }));
+/** Every file under a folder, in order. */
+export function filesUnder(folder: string): string[] {
+  return globSync('**', { cwd: folder, dot: true, ignore: ['**/.git/**', '**/node_modules/**'] }).sort();
 }
 
-function realPathOf({ path }: Source): string {
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+function sourcesAt(path: string, root: string): Source[] {
+  const location = resolve(root, path);
+  if (path === STANDARD_INPUT || !isFolder(location)) return [{ path, location, isNamed: true }];
+  return filesUnder(location).map((file) => ({
+    path: join(path, file),
+    location: join(location, file),
+    isNamed: false,
+  }));
+}
+
+function realPathOf({ location }: Source): string {
   try {
-    return realpathSync.native(path);
+    return realpathSync.native(location);
   } catch {
-    return path;
+    return location;
   }
 }
 
 /** Reads files, folders and standard input. One bad file does not stop the rest. */
 export async function readPaths(paths: readonly string[]): Promise<Input> {
+  const [piped] = await Promise.allSettled(paths.includes(STANDARD_INPUT) ? [readStandardInput()] : []);
+  return readFiles(paths, '.', () => {
+    if (piped?.status === 'fulfilled') return piped.value;
+    throw piped?.reason;
+  });
+}
+
+/** Paths start at `root`. */
+export function readFiles(paths: readonly string[], root: string, standardInput = (): string => ''): Input {
   const files: ManifestFile[] = [];
   const findings: Finding[] = [];
   let passedOver = 0;
-  for (const { path, isNamed } of uniqueBy(paths.flatMap(sourcesAt), realPathOf)) {
+  for (const { path, location, isNamed } of uniqueBy(
+    paths.flatMap((each) => sourcesAt(each, root)),
+    realPathOf,
+  )) {
     const name = path === STANDARD_INPUT ? '<stdin>' : path.replaceAll('\\', '/');
     if (!isNamed && !/\.(?:ya?ml|json)$/i.test(path)) {
       passedOver++;
       continue;
     }
     try {
-      const text = path === STANDARD_INPUT ? await readStandardInput() : readText(path);
+      const text = path === STANDARD_INPUT ? standardInput() : readText(location);
       const file = new ManifestFile(name, text);
       const isBroken = file.findings.length > 0 && (isNamed || /\b(?:apiVersion|kind)["']?\s*:/.test(text));
       if (file.objects.length > 0 || isBroken || file.isGenerated) {

@@ -2,23 +2,15 @@ import * as v from 'valibot';
 import type { Waiver } from '../checks/rule';
 import { WAIVERS } from '../checks/waivers';
 import { describeIssue } from '../fleet/schema';
-import { messageOf, UsageError } from '../model/error';
-import { readYaml } from '../yaml/read';
-import { readText } from './text-file';
+import { UsageError } from '../model/error';
+import { readDocuments } from './documents';
 
 /** A YAML list of `{ rule, object, reason }`. */
 export function readWaivers(path: string): readonly Waiver[] {
-  try {
-    const documents = readYaml(readText(path), ({ line, message }) => {
-      throw new UsageError(`line ${line}: ${message}`);
-    });
-    const { issues, output } = v.safeParse(
-      WAIVERS,
-      documents.flatMap(({ value }) => value),
+  const { issues, output } = v.safeParse(WAIVERS, readDocuments('.', path).flat());
+  if (issues)
+    throw new UsageError(
+      `${path} is not a list of waivers: ${issues.map((issue) => describeIssue(issue)).join('; ')}.`,
     );
-    if (issues) throw new UsageError(issues.map((issue) => describeIssue(issue)).join('; '));
-    return output as Waiver[];
-  } catch (error) {
-    throw new UsageError(`Waivers ${path} cannot be read: ${messageOf(error)}.`);
-  }
+  return output as Waiver[];
 }

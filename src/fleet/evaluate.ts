@@ -38,8 +38,8 @@ export function sourceOf(error: unknown, bundle: Bundle): SourceLine | undefined
 }
 
 /** Where one of the user's functions is written. */
-export function sourceOfFunction(definition: unknown, bundle: Bundle): SourceLine | undefined {
-  const offset = typeof definition === 'function' ? bundle.code.indexOf(String(definition)) : -1;
+export function sourceOfFunction(definition: object, bundle: Bundle): SourceLine | undefined {
+  const offset = bundle.code.indexOf(String(definition));
   const lines = bundle.code.slice(0, offset + 1).split('\n');
   return offset < 0 ? undefined : sourceAt(bundle, lines.length, lines.at(-1)?.length ?? 1);
 }

@@ -3,6 +3,7 @@ import type { ArgoCdSettings } from '../argocd/settings';
 import type { Rule, Waiver } from '../checks/rule';
 import type { ScopedWaiver } from '../checks/waivers';
 import type { Cluster } from '../model/cluster';
+import type { ImportSource } from './imports';
 
 /** What a component learns about the environment that it is rendered for. */
 export interface EnvironmentFacts {
@@ -18,7 +19,7 @@ export type Component = (chart: Chart, cluster: Cluster, ...environment: Environ
 
 /** One folder in dist, and one Argo CD Application. A plain function is short for `{ source }`. */
 export interface ComponentDefinition {
-  readonly source: Component;
+  readonly source: Component | ImportSource;
   /** Each field of `syncPolicy` that is set here replaces the fleet's. */
   readonly argocd?: Pick<ArgoCdSettings, 'syncPolicy'>;
   /** For findings about this component's objects and files. */
@@ -58,8 +59,12 @@ export function defineFleet(fleet: Fleet): Fleet {
   return fleet;
 }
 
+export interface NamedComponent extends ComponentDefinition {
+  readonly name: string;
+}
+
 /** An environment's components as data, in the order in which it lists them. */
-export function componentsOf({ components }: Environment): (ComponentDefinition & { readonly name: string })[] {
+export function componentsOf({ components }: Environment): NamedComponent[] {
   return Object.entries(components).map(([name, each]) => ({
     ...(typeof each === 'function' ? { source: each } : each),
     name,
@@ -78,4 +83,16 @@ export function waiversOf({ waivers = [], environments }: Fleet): ScopedWaiver[]
       ];
     }),
   ];
+}
+
+export function factsOf({ name, namespace }: Environment): EnvironmentFacts {
+  return { name, namespace };
+}
+
+export interface ChartComponent extends NamedComponent {
+  readonly source: Extract<ImportSource, { type: 'helm' }>;
+}
+
+export function isChart(component: NamedComponent): component is ChartComponent {
+  return typeof component.source !== 'function' && component.source.type === 'helm';
 }

@@ -4,6 +4,9 @@ import { FleetError } from '../model/error';
 import { describePath } from '../model/object';
 import { quote } from '../model/text';
 
+/** A password, a token in the user's place, or any query, which is where GitLab takes its tokens. */
+export const HOLDS_CREDENTIALS = /^[a-z+]+:\/\/[^/@]*:[^/]*@|^https?:\/\/[^/@]{20,}@|[?#]./i;
+
 export const text = (accepts: (value: string) => boolean, expected: string): v.GenericSchema<string> =>
   v.custom<string>(
     (value) => typeof value === 'string' && accepts(value),

@@ -8,10 +8,7 @@ import { collectProblems, describeProblem } from '../model/problem';
 import { quote } from '../model/text';
 import { holdsUnsetValue } from '../model/unset-value';
 import type { Environment, Fleet } from './fleet';
-import { describeIssue, refuseProblems, text } from './schema';
-
-/** A password, a token in the user's place, or any query, which is where GitLab takes its tokens. */
-const HOLDS_CREDENTIALS = /^[a-z+]+:\/\/[^/@]*:[^/]*@|^https?:\/\/[^/@]{20,}@|[?#]./i;
+import { describeIssue, HOLDS_CREDENTIALS, refuseProblems, text } from './schema';
 
 /** Goes into Argo CD's objects, where no rule sees it. */
 const setting = (accepts: (value: string) => boolean, expected: string) =>
@@ -41,8 +38,49 @@ const rules = v.optional(
 const waivers = v.optional(WAIVERS);
 const syncPolicy = v.optional(v.strictObject({ automated: flag, prune: flag, selfHeal: flag, serverSideApply: flag }));
 
-const FUNCTION = v.function('must be a function of (chart, cluster), or { source }');
-const DEFINITION = v.strictObject({ source: FUNCTION, argocd: v.optional(v.strictObject({ syncPolicy })), waivers });
+const FUNCTION = v.function('must be a function of (chart, cluster), or come from helm(), kustomize() or manifests()');
+const localPath = setting(
+  (value) => value !== '' && !value.includes('://'),
+  'a path in the project. `cdk8s-fleet vendor` fetches charts',
+);
+const optionalText = v.optional(v.string());
+const PATCH = v.strictObject({
+  target: v.strictObject({
+    kind: optionalText,
+    name: v.optional(v.pipe(v.string(), v.nonEmpty('must not be empty'))),
+    namespace: optionalText,
+  }),
+  patch: v.union([v.function(), v.array(v.unknown())]),
+});
+const IMPORT = {
+  site: v.optional(v.unknown()),
+  namespace: v.optional(name),
+  createNamespace: flag,
+  filter: v.optional(v.function()),
+  patches: v.optional(v.array(PATCH)),
+  build: v.optional(v.function()),
+};
+const IMPORT_SOURCE = v.variant('type', [
+  v.strictObject({
+    ...IMPORT,
+    type: v.literal('helm'),
+    chart: localPath,
+    namespace: name,
+    releaseName: v.optional(name),
+    values: v.optional(v.unknown()),
+  }),
+  v.strictObject({ ...IMPORT, type: v.literal('kustomize'), path: localPath }),
+  v.strictObject({
+    ...IMPORT,
+    type: v.literal('manifests'),
+    path: v.lazy((input) => (Array.isArray(input) ? v.array(localPath) : localPath)),
+  }),
+]);
+const DEFINITION = v.strictObject({
+  source: v.lazy((input) => (isRecord(input) ? IMPORT_SOURCE : FUNCTION)),
+  argocd: v.optional(v.strictObject({ syncPolicy })),
+  waivers,
+});
 const COMPONENT = v.lazy((input) => (isRecord(input) ? DEFINITION : FUNCTION));
 
 const ENVIRONMENT = v.strictObject({

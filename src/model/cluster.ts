@@ -52,6 +52,8 @@ export interface ClusterFacts {
   readonly infrastructureTopology?: 'HighlyAvailable' | 'SingleReplica';
   /** @default - 3, 2, 1 or 0, as the topology implies */
   readonly controlPlaneNodes?: number;
+  /** For charts: what the cluster serves through operators that its environment does not render, as `group/version/Kind`. */
+  readonly apiVersions?: readonly string[];
 }
 
 export interface Cluster extends ClusterFacts {
@@ -107,6 +109,7 @@ export function inspectCluster(cluster: ClusterFacts | undefined, report: Report
     infrastructureTopology,
     controlPlaneNodes,
     pools = [],
+    apiVersions = [],
   } = cluster ?? {};
   inspectChoice(platform, PLATFORMS, ['cluster', 'platform'], report);
   if (typeof kubernetesVersion !== 'string' || minorOf(kubernetesVersion) === undefined) {
@@ -126,6 +129,12 @@ export function inspectCluster(cluster: ClusterFacts | undefined, report: Report
   }
   if (controlPlaneNodes !== undefined)
     inspectWholeNumber(controlPlaneNodes, 0, ['cluster', 'controlPlaneNodes'], report);
+  if (!Array.isArray(apiVersions) || !apiVersions.every((each) => /^[a-z0-9.-]+\/v\w+(?:\/\w+)?$/.test(each))) {
+    report(
+      ['cluster', 'apiVersions'],
+      `is ${quote(apiVersions)}, but must be a list such as ["cert-manager.io/v1/Certificate"]`,
+    );
+  }
   if (!Array.isArray(pools) || pools.some((pool) => typeof pool?.name !== 'string')) {
     report(['cluster', 'pools'], `is ${quote(pools)}, but must be a list of pools, such as [rolePool('worker')]`);
   }

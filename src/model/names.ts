@@ -73,3 +73,8 @@ export const labelKey: Syntax = {
   }),
   expected: `an optional DNS prefix and "/", then ${labelValue.expected}`,
 };
+
+/** These belong to the platform, and exist without us. */
+export function isPlatformNamespace(name: string): boolean {
+  return /^(?:default$|kube-|openshift$|openshift-)/.test(name);
+}

@@ -8,6 +8,8 @@ export interface ObjectFile {
   readonly objects: readonly KubeObject[];
   /** Whether cdk8s-fleet rendered it. */
   readonly isGenerated: boolean;
+  /** How its source can do without a Secret. */
+  readonly secretRemedy?: (secret: KubeObject) => string;
   lineOf(object: KubeObject, field?: FieldPath): number | undefined;
 }
 

@@ -15,7 +15,7 @@ const PRECIOUS_KINDS = new Set([
   'snapshot.storage.k8s.io/VolumeSnapshotContent',
 ]);
 
-function optionsIn(object: KubeObject, annotation: string): string[] {
+export function optionsIn(object: KubeObject, annotation: string): string[] {
   return (
     annotationOf(object, annotation)
       ?.split(',')
@@ -29,7 +29,9 @@ export function hasSyncOption(object: KubeObject, option: string): boolean {
 
 /** The phases in which Argo CD runs the object as a hook, in its words or in Helm's. */
 export function hookOf(object: KubeObject): string | undefined {
-  return isSkipped(object) ? undefined : (annotationOf(object, HOOK) ?? annotationOf(object, HELM_HOOK));
+  const phases = annotationOf(object, HOOK) ?? annotationOf(object, HELM_HOOK);
+  // To Argo CD, Helm 2's `crd-install` is an ordinary object.
+  return phases === 'Skip' || phases === 'crd-install' ? undefined : phases;
 }
 
 /** Argo CD neither applies nor prunes it. */

@@ -6,6 +6,12 @@ export function minorOf(version: string | undefined): number | undefined {
   return minor === undefined ? undefined : Number(minor);
 }
 
+/** `1.31.0` for `1.31` and `v1.31`. A vendor's suffix is dropped, since charts take it for a pre-release. */
+export function fullVersionOf(version: string): string {
+  const [, minor, patch = '0'] = VERSION.exec(version) ?? [];
+  return `1.${minor}.${patch}`;
+}
+
 /** Kubelets 1.22.1 to 1.31 keep the exclusive CPUs of the last admitted pod (OCPBUGS-46428). */
 export function leaksCpus(kubeletVersion: string | undefined): boolean | undefined {
   const [, minor, patch] = VERSION.exec(kubeletVersion ?? '') ?? [];

@@ -10,7 +10,7 @@ import { type ObjectFile, objectsIn } from '../model/object-file';
 import { Scopes } from '../model/scope';
 import { Placement } from '../placement/placement';
 import { type PlacementView, viewOf } from '../placement/view';
-import { componentFilesOf, type Release } from '../release/release';
+import type { Release } from '../release/release';
 
 /** What is known about a cluster, beside what is sent to it. */
 export interface ClusterSettings {
@@ -41,7 +41,7 @@ export class Analysis {
   private readonly environments: readonly (string | undefined)[];
   private readonly validated: ValidatedObjects;
   private readonly evidence: readonly KubeObject[];
-  private origins?: Map<KubeObject, Origin>;
+  private readonly origins = new Map<KubeObject, Origin>();
 
   constructor(private readonly state: ClusterState) {
     const { facts, inventory = [] } = state;
@@ -51,7 +51,14 @@ export class Analysis {
     );
     const names = this.releases.flatMap(({ environment }) => environment ?? []);
     this.environments = names.length > 0 ? names : [undefined];
-    this.validated = new ValidatedObjects(objectsIn(this.releases.flatMap(componentFilesOf)));
+    for (const file of inventory) this.enter({ file });
+    this.validated = new ValidatedObjects(
+      this.releases.flatMap(({ environment, components }) =>
+        [...components].flatMap(([component, files]) =>
+          files.flatMap((file) => this.enter({ file, environment, component })),
+        ),
+      ),
+    );
     this.evidence = inventory.length > 1 ? uniqueBy(objectsIn(inventory), describe) : objectsIn(inventory);
     this.placement = new Placement(this.validated.wellFormed, this.evidence, facts && poolsOf(facts));
   }
@@ -83,7 +90,7 @@ export class Analysis {
     };
     return [
       ...attribute(runRules(builtInRules(validated), whole, originOf), this.environments),
-      ...this.releases.flatMap(fileFindingsOf),
+      ...this.releases.flatMap((release) => [...(release.findings ?? []), ...fileFindingsOf(release)]),
       ...this.environments.flatMap(ofUser),
     ];
   }
@@ -109,19 +116,16 @@ export class Analysis {
     return (this.originOf(object)?.environment ?? environment) === environment;
   }
 
-  private readonly originOf = (object: KubeObject): Origin | undefined => {
-    if (!this.origins) {
-      const all: Origin[] = [
-        ...(this.state.inventory ?? []).map((file) => ({ file })),
-        ...this.releases.flatMap(({ environment, components }) =>
-          [...components].flatMap(([component, files]) => files.map((file) => ({ file, environment, component }))),
-        ),
-      ];
-      this.origins = new Map();
-      for (const origin of all) for (const each of origin.file.objects) this.origins.set(each, origin);
-    }
-    return this.origins.get(object);
-  };
+  /** Notes where a file's objects are from. Two components may hold the very same object, and each then needs its own. */
+  private enter(origin: Origin): KubeObject[] {
+    return origin.file.objects.map((object) => {
+      const own = this.origins.has(object) ? { ...object } : object;
+      this.origins.set(own, own === object ? origin : { ...origin, original: object });
+      return own;
+    });
+  }
+
+  private readonly originOf = (object: KubeObject): Origin | undefined => this.origins.get(object);
 }
 
 /** A finding about no environment's object, such as one about a node, is each environment's. */

@@ -18,6 +18,8 @@ interface Pending<Owner> {
 
 /** Follows what the user's code starts and does not finish before it returns. */
 export class AsyncWork<Owner> {
+  /** Those that have started any. */
+  readonly starters = new Set<Owner>();
   private running?: Owner;
   /** By the id of each promise, timer or request, and of all that follows from them. */
   private readonly owners = new Map<number, Owner>();
@@ -27,6 +29,7 @@ export class AsyncWork<Owner> {
       const owner = this.running ?? this.owners.get(executionAsyncId());
       if (owner === undefined) return;
       this.owners.set(id, owner);
+      this.starters.add(owner);
       if (CALLS_BACK_ONCE.test(type) || STAYS_OPEN.test(type)) this.pending.set(id, { owner, type, resource });
     },
     after: (id) => {
@@ -35,12 +38,11 @@ export class AsyncWork<Owner> {
     destroy: (id) => this.pending.delete(id),
   });
 
-  watch<Result>(owner: Owner, run: () => Result): { result: Result; startedWork: boolean } {
-    const before = this.owners.size;
+  watch<Result>(owner: Owner, run: () => Result): Result {
     this.running = owner;
     this.hook.enable();
     try {
-      return { result: run(), startedWork: this.owners.size > before };
+      return run();
     } finally {
       this.running = undefined;
       if (this.owners.size === 0) this.hook.disable();

@@ -9,8 +9,8 @@ import { runTask, type Task, type ThreadOptions } from './threads';
 export const inspectTask: Task<{ withPlacement: boolean }, readonly string[], Inspection> = {
   name: 'inspect',
   start(renderer, { withPlacement }) {
-    return (names) => {
-      const releases = names.flatMap((name) => renderer.render(name) ?? []);
+    return async (names) => {
+      const releases = await renderer.renderAll(names);
       if (releases.length === 0) return undefined;
       return renderer.attempt(names, () =>
         inspectionOf(new Analysis({ ...renderer.project.settingsOf(names), releases }), withPlacement),

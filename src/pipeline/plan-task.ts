@@ -21,8 +21,8 @@ export const planTask: Task<{ snapshot: Snapshot; lifetimes: Lifetimes }, Cluste
   name: 'plan',
   start(renderer, { snapshot, lifetimes }) {
     const stored = storedReleases(filesIn(snapshot));
-    return ({ server, ...names }) => {
-      const after = names.after.flatMap((name) => renderer.render(name, stored.get(name)) ?? []);
+    return async ({ server, ...names }) => {
+      const after = await renderer.renderAll(names.after, (name) => stored.get(name));
       if (after.length < names.after.length) return undefined;
       if (names.before.length === after.length && after.every((each) => isSame(stored.get(each.environment), each)))
         return undefined;

@@ -3,7 +3,7 @@ import { type Finding, leavesObjectsOut } from '../checks/rule';
 import { applyWaivers } from '../checks/waivers';
 import type { ManifestFile } from '../files/manifest-file';
 import { type Bundle, evaluate } from '../fleet/evaluate';
-import { type Environment, type Fleet, waiversOf } from '../fleet/fleet';
+import { componentsOf, type Environment, type Fleet, waiversOf } from '../fleet/fleet';
 import { selectNames } from '../fleet/select';
 import { readInventory } from '../inventory/read';
 import { mergeFacts, serverKeyOf } from '../model/cluster';
@@ -11,6 +11,9 @@ import { groupBy, remember, sortedUnique } from '../model/collections';
 import { FleetError } from '../model/error';
 import { renderComponents } from '../release/build';
 import type { StoredRelease } from '../release/read';
+import { buildComponents } from '../sources/build';
+import { ImportedFiles } from '../sources/files';
+import { finishNow, type Steps } from '../sources/steps';
 import type { ClusterSettings } from './analyse';
 
 /** All that another thread needs to open the same project. */
@@ -37,6 +40,7 @@ export class Project {
   constructor(
     readonly source: ProjectSource,
     readonly fleet: Fleet,
+    readonly imported = new ImportedFiles(source.root),
   ) {
     this.applications = new Applications(fleet);
     this.environments = new Map(fleet.environments.map((environment) => [environment.name, environment]));
@@ -45,7 +49,7 @@ export class Project {
 
   /** With its source run again, as far as it has one. */
   reloaded(): Project {
-    return this.source.bundle ? new Project(this.source, evaluate(this.source.bundle) as Fleet) : this;
+    return this.source.bundle ? new Project(this.source, evaluate(this.source.bundle) as Fleet, this.imported) : this;
   }
 
   has(name: string): boolean {
@@ -75,9 +79,22 @@ export class Project {
   }
 
   /** `stored` is what dist held of it before. */
-  render(name: string, stored?: StoredRelease): RenderedRelease {
+  *steps(name: string, stored?: StoredRelease): Steps<RenderedRelease> {
     const environment = this.environment(name);
-    return this.applications.complete(renderComponents(this.fleet, environment), environment, stored);
+    const built = yield* buildComponents(environment, this.imported);
+    return this.applications.complete(renderComponents(this.fleet, environment, built), environment, stored);
+  }
+
+  /** Blocks while Helm or Kustomize runs. */
+  render(name: string, stored?: StoredRelease): RenderedRelease {
+    return finishNow(this.steps(name, stored), this.imported.programs);
+  }
+
+  /** Whether any component needs a program run. */
+  get runsPrograms(): boolean {
+    return this.fleet.environments.some((each) =>
+      componentsOf(each).some(({ source }) => typeof source !== 'function' && source.type !== 'manifests'),
+    );
   }
 
   /** What these environments say about the cluster that they share. */

@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import type { RenderedRelease } from '../argocd/applications';
 import { type Finding, RENDER_ERROR } from '../checks/rule';
-import { sourceOf, sourceOfFunction } from '../fleet/evaluate';
+import { type Bundle, sourceOf, sourceOfFunction } from '../fleet/evaluate';
 import { uniqueBy } from '../model/collections';
 import { FleetError, messageOf, UsageError } from '../model/error';
-import { isEqual } from '../plan/diff';
 import type { StoredRelease } from '../release/read';
 import { ComponentError } from '../sources/component-error';
+import { finish } from '../sources/steps';
 import { AsyncWork } from './async-work';
 import { takeStrayErrors } from './isolation';
 import type { Project } from './project';
@@ -28,12 +28,12 @@ const MAKE_SYNCHRONOUS =
   'Make it synchronous: use for...of in place of forEach(async), and readFileSync in place of a callback.';
 
 function refuseLateChanges({ built }: RenderedRelease): void {
-  for (const { name, objects, chart } of built) {
-    if (isEqual(objects, chart.serialise())) continue;
+  for (const { component, chart } of built) {
+    if (!chart?.hasChanged()) continue;
     const error = new FleetError(
-      `${name} adds or changes objects after it has returned, and those would be lost. ${MAKE_SYNCHRONOUS}`,
+      `${component.name} adds or changes objects after it has returned, and those would be lost. ${MAKE_SYNCHRONOUS}`,
     );
-    throw new ComponentError(error, name, chart.component);
+    throw new ComponentError(error, component);
   }
 }
 
@@ -49,24 +49,38 @@ export class Renderer {
   constructor(readonly project: Project) {}
 
   /** Undefined if it fails. */
-  render(name: string, stored?: StoredRelease): RenderedRelease | undefined {
-    return this.attempt([name], () => {
-      const { result: release, startedWork } = this.asyncWork.watch(name, () => this.project.render(name, stored));
-      for (const { notes } of release.built) this.notes.push(...notes.map((text) => ({ text, environment: name })));
-      if (startedWork) this.unfinished.push(release);
+  async render(name: string, stored?: StoredRelease): Promise<RenderedRelease | undefined> {
+    const { project, asyncWork } = this;
+    try {
+      const release = await finish(project.steps(name, stored), project.imported.programs, (stretch) =>
+        asyncWork.watch(name, stretch),
+      );
+      for (const { component, notes } of release.built)
+        this.notes.push(...notes.map((text) => ({ text: `${component.name}: ${text}`, environment: name })));
+      if (asyncWork.starters.has(name)) this.unfinished.push(release);
       this.stability.offer(release, () => stored?.applications !== undefined && !stored.hasComponentsOf(release));
       return release;
-    });
+    } catch (error) {
+      return this.fail(error, [name]);
+    }
   }
 
-  /** Turns a throw into a finding. Unreadable input is thrown on. */
+  /** Those that do not fail. */
+  async renderAll(
+    names: readonly string[],
+    storedOf?: (name: string) => StoredRelease | undefined,
+  ): Promise<RenderedRelease[]> {
+    return (await Promise.all(names.map((name) => this.render(name, storedOf?.(name))))).filter(
+      (release) => release !== undefined,
+    );
+  }
+
+  /** Undefined if it fails. */
   attempt<Result>(environments: readonly string[], work: () => Result): Result | undefined {
     try {
       return work();
     } catch (error) {
-      if (error instanceof UsageError) throw error;
-      this.fail(error, environments);
-      return undefined;
+      return this.fail(error, environments);
     }
   }
 
@@ -88,15 +102,20 @@ export class Renderer {
     return { findings: [...this.findings, ...unstable], notes: this.notes };
   }
 
-  private fail(error: unknown, environments: readonly string[] | undefined): void {
+  /** Turns a throw into a finding at the user's line. Unreadable input is thrown on. */
+  private fail(error: unknown, environments: readonly string[] | undefined): undefined {
+    if (error instanceof UsageError) throw error;
     const { bundle } = this.project.source;
-    const { component, definition } = error instanceof ComponentError ? error : ({} as Partial<ComponentError>);
+    const { name: component, source } =
+      error instanceof ComponentError ? error.component : { name: undefined, source: undefined };
+    const definedAt = (within: Bundle) =>
+      typeof source === 'function' ? sourceOfFunction(source, within) : sourceOf(source?.site, within);
     this.findings.push({
       rule: RENDER_ERROR,
       severity: 'error',
       message: messageOf(error),
       remedy: 'Correct this, and run the command again.',
-      ...(bundle && (sourceOf(error, bundle) ?? sourceOfFunction(definition, bundle))),
+      ...(bundle && (sourceOf(error, bundle) ?? definedAt(bundle))),
       component,
       environments,
     });

@@ -3,22 +3,16 @@ import { Console } from 'node:console';
 import { Writable } from 'node:stream';
 import type { RenderedRelease } from '../argocd/applications';
 import type { Finding } from '../checks/rule';
-import { describe } from '../model/object';
-import { listSome } from '../model/text';
-import { diffFields } from '../plan/diff';
-import { ownerOf } from '../release/layout';
-import { filesOf } from '../release/release';
-import type { RenderedFile } from '../release/rendered-file';
+import { objectsIn } from '../model/object-file';
+import { CLOCK_AHEAD_SECONDS, unstableFindings } from '../sources/unstable';
 import type { Project } from './project';
 
 const MAX_PER_REASON = 12;
-/** Moves the year, the month, the day, the weekday and each part of the time. */
-const CLOCK_AHEAD_MS = (((402 * 24 + 1) * 60 + 1) * 60 + 1) * 1000;
 
 /** Runs the user's code with the clock ahead, and without its logs, which have been shown once. */
 function onAnotherDay<Result>(run: () => Result): Result {
   const real = { Date, console: globalThis.console };
-  const now = (): number => real.Date.now() + CLOCK_AHEAD_MS;
+  const now = (): number => real.Date.now() + CLOCK_AHEAD_SECONDS * 1000;
   globalThis.Date = new Proxy(real.Date, {
     construct: (target, args, subclass) => Reflect.construct(target, args.length > 0 ? args : [now()], subclass),
     apply: () => new real.Date(now()).toString(),
@@ -41,29 +35,26 @@ function unlessItThrows<Result>(run: () => Result): Result | undefined {
   }
 }
 
-/** Names the first field that differs. The values are left out, since a random one is often a password. */
-export function unstableFinding(
-  first: RenderedFile,
-  second: RenderedFile | undefined,
-  remedy: string,
-): Finding | undefined {
-  if (first.text === second?.text) return undefined;
-  const [difference] = first.objects.flatMap((object, index) => {
-    const other = second?.objects[index];
-    const fields = other ? diffFields(object, other).map(({ label }) => label) : [];
-    return other && fields.length === 0 ? [] : [{ object, fields }];
-  });
-  const { environment, component } = ownerOf(first.path) ?? {};
-  return {
-    rule: 'unstable-output',
-    severity: 'error',
-    message: `${difference?.fields.length ? listSome(difference.fields) : 'The set of objects'} differs from one render to the next, so dist could never be up to date.`,
-    remedy,
-    ...(difference && { object: describe(difference.object), line: first.lineOf(difference.object) }),
-    file: first.name,
-    component,
-    environments: environment === undefined ? undefined : [environment],
-  };
+const REMEDY =
+  'Take the date, random value or shared counter out of the source. A value that must change belongs in a committed file.';
+
+function differences(first: RenderedRelease, second: RenderedRelease): Finding[] {
+  const pairs = [
+    ...Array.from(first.components, ([component, files]) => ({
+      component,
+      files,
+      others: second.components.get(component) ?? [],
+    })),
+    { component: undefined, files: [first.applications], others: [second.applications] },
+  ];
+  return pairs.flatMap(({ component, files, others }) =>
+    unstableFindings(objectsIn(files), objectsIn(others), REMEDY).map((finding) => ({
+      ...finding,
+      file: files[0]?.name,
+      component,
+      environments: [first.environment],
+    })),
+  );
 }
 
 export class StabilityCheck {
@@ -92,11 +83,7 @@ export class StabilityCheck {
     const reloaded = this.samples.length > 0 ? unlessItThrows(() => project.reloaded()) : undefined;
     return this.samples.toReversed().flatMap((first) => {
       const second = unlessItThrows(() => reloaded?.render(first.environment, first.stored));
-      if (!second) return [];
-      const files = new Map(filesOf(second).map((file) => [file.path, file]));
-      const remedy =
-        'Take the date, random value or shared counter out of the source. A value that must change belongs in a committed file.';
-      return filesOf(first).flatMap((file) => unstableFinding(file, files.get(file.path), remedy) ?? []);
+      return second ? differences(first, second) : [];
     });
   }
 }

@@ -67,12 +67,12 @@ class DistComparison {
   }
 
   /** Undefined if the environment fails. */
-  update(name: string): (DistChanges & { release: RenderedRelease }) | undefined {
+  async update(name: string): Promise<(DistChanges & { release: RenderedRelease }) | undefined> {
     const { dist, input, renderer } = this;
     const listing = dist.list(name);
     const stored = this.stored(name, listing);
     const committed = input.dropRetired ? undefined : this.committedInPlaceOf(stored);
-    const release = renderer.render(name, input.dropRetired ? undefined : (committed ?? stored));
+    const release = await renderer.render(name, input.dropRetired ? undefined : (committed ?? stored));
     if (!release) return undefined;
     const files = componentFilesOf(release);
     return renderer.attempt([name], () => {
@@ -104,8 +104,10 @@ export const synthTask: Task<SynthInput, ClusterMembers, SynthResult> = {
   start(renderer, input) {
     const { project } = renderer;
     const comparison = new DistComparison(renderer, input);
-    return ({ server, rendered, kept }) => {
-      const updates = rendered.flatMap((name) => comparison.update(name) ?? []);
+    return async ({ server, rendered, kept }) => {
+      const updates = (await Promise.all(rendered.map((name) => comparison.update(name)))).filter(
+        (each) => each !== undefined,
+      );
       if (updates.length === 0) return undefined;
       const releases = [
         ...updates.map(({ release }) => release),

@@ -3,13 +3,15 @@ import { addressOf } from '../argocd/root';
 import { groupFindings } from '../checks/group';
 import { type Finding, hasErrors } from '../checks/rule';
 import { directorySizeFinding } from '../checks/rules/argocd-skips';
+import { componentsOf, isChart } from '../fleet/fleet';
 import { compareText, groupBy, sortedUnique, sum } from '../model/collections';
 import { UsageError } from '../model/error';
 import { Dist, isStaged, type Listing } from '../release/dist-folder';
-import { ARGO_CD_DIRECTORY, DIST, ROOT_FILE, SHARDS_FILE } from '../release/layout';
+import { ARGO_CD_DIRECTORY, DIST, ownerOf, ROOT_FILE, SHARDS_FILE } from '../release/layout';
 import type { DistLock } from '../release/lock';
 import { parseStored, storedReleases } from '../release/read';
 import type { RenderedFile } from '../release/rendered-file';
+import { LOCK_FILE } from '../sources/helm/lock';
 import { type DistChanges, joinChanges, leftoversIn, NO_CHANGES, updatesIn } from './dist-changes';
 import type { Project } from './project';
 import type { Note } from './renderer';
@@ -46,6 +48,23 @@ export interface WriteGuards {
 function groupNotes(notes: readonly Note[]): SynthReport['notes'] {
   const byText = [...groupBy(notes, ({ text }) => text)].sort(([left], [right]) => compareText(left, right));
   return byText.map(([text, own]) => ({ text, environments: sortedUnique(own.map(({ environment }) => environment)) }));
+}
+
+/** Helm's releases do not all render a chart alike, so a change in dist may be nobody's edit. */
+function notesOnHelmVersion(project: Project, changes: readonly FileChange[]): Note[] {
+  const environments = changes.flatMap(({ path, action }) => {
+    const { environment = '', component } = ownerOf(path) ?? {};
+    const components =
+      action === 'changed' && project.has(environment) ? componentsOf(project.environment(environment)) : [];
+    return components.some((each) => each.name === component && isChart(each)) ? environment : [];
+  });
+  const locked = environments.length > 0 ? project.imported.lock?.helm : undefined;
+  const installed = locked && project.imported.programs.versionOf('helm');
+  if (installed === locked) return [];
+  const text =
+    `This is Helm ${installed}, but ${LOCK_FILE} records ${locked}, and that may be why charts in ${DIST} change. ` +
+    `Use ${locked}, or run \`cdk8s-fleet vendor\` to record this one.`;
+  return environments.map((environment) => ({ text, environment }));
 }
 
 /** One run over dist. The task sees to each environment's files, and this to everything else. */
@@ -90,7 +109,11 @@ class Synth {
           .filter(({ path }) => options.check || !isStaged(path))
           .sort((left, right) => compareText(left.path, right.path)),
         findings,
-        notes: groupNotes([...remarks.notes, ...this.notesOnRemoved(clusters)]),
+        notes: groupNotes([
+          ...remarks.notes,
+          ...this.notesOnRemoved(clusters),
+          ...notesOnHelmVersion(project, changes),
+        ]),
       };
     } finally {
       threads.close();

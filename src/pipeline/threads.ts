@@ -11,6 +11,8 @@ import { type Remarks, Renderer } from './renderer';
 export interface Task<Input, Item, Result> {
   /** How a worker finds it. */
   readonly name: string;
+  /** Reports no progress. */
+  readonly isQuiet?: boolean;
   /** Called once on each thread. An item that gives undefined has no result. */
   start(renderer: Renderer, input: Input): (item: Item) => Result | undefined | Promise<Result | undefined>;
 }
@@ -58,12 +60,23 @@ export async function takeShare<Input, Item, Result>(
   const run = task.start(renderer, input);
   const results = new Map<number, Result | undefined>();
   let pausedAt = performance.now();
-  for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
-    results.set(index, await run(items[index] as Item));
-    if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
-    onPause?.(Math.min(Atomics.load(next, 0), items.length), items.length);
-    await setImmediate();
-    pausedAt = performance.now();
+  const takeItems = async (): Promise<void> => {
+    for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
+      results.set(index, await run(items[index] as Item));
+      if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
+      onPause?.(Math.max(results.size, Math.min(Atomics.load(next, 0), items.length) - atOnce), items.length);
+      await setImmediate();
+      pausedAt = performance.now();
+    }
+  };
+  // While some items wait for Helm, others are checked.
+  const atOnce = project.runsPrograms ? 2 * availableParallelism() : 1;
+  try {
+    await Promise.all(Array.from({ length: atOnce }, takeItems));
+  } catch (error) {
+    // No thread takes another.
+    Atomics.store(next, 0, items.length);
+    throw error;
   }
   return { results, ...(await renderer.conclude()) };
 }
@@ -116,7 +129,9 @@ export class Threads {
     const remote = Promise.allSettled(
       Array.from({ length: this.workers }, async () => shareIn<Result>(await this.pool?.run(assignment))),
     );
-    const [own] = await Promise.allSettled([takeShare(this.project, task, assignment, this.options.onProgress)]);
+    const [own] = await Promise.allSettled([
+      takeShare(this.project, task, assignment, task.isQuiet ? undefined : this.options.onProgress),
+    ]);
     const tookAll = own.status === 'fulfilled' && own.value.results.size === items.length;
     const shares = [own, ...(tookAll ? [] : await remote)].map((share) => {
       if (share.status === 'rejected') throw share.reason;

@@ -1,4 +1,6 @@
-import { sum } from '../model/collections';
+import { remember, sum } from '../model/collections';
+import { isFrozen } from '../model/frozen';
+import type { KubeObject } from '../model/object';
 import { Dist } from '../release/dist-folder';
 import type { RenderedFile } from '../release/rendered-file';
 import type { Task, Threads } from './threads';
@@ -8,30 +10,41 @@ export interface FileChange {
   readonly action: 'added' | 'changed' | 'removed';
 }
 
-/** New contents, end to end in memory that threads share and that the garbage collector does not have to move. */
-export interface Batch {
-  readonly bytes: SharedArrayBuffer;
-  readonly files: readonly { readonly path: string; readonly size: number }[];
+/** New contents, in memory that threads share and that the garbage collector does not have to move. */
+export type Batch = readonly { readonly path: string; readonly bytes: Uint8Array }[];
+
+/** One buffer for all, since making one costs more than filling it. */
+function share(texts: readonly string[]): Uint8Array[] {
+  const buffer = Buffer.from(new SharedArrayBuffer(sum(texts, (text) => Buffer.byteLength(text))));
+  let end = 0;
+  return texts.map((text) => {
+    const start = end;
+    end += buffer.write(text, start);
+    return buffer.subarray(start, end);
+  });
 }
 
-export function batchOf(rendered: readonly RenderedFile[]): Batch {
-  const files = rendered.map(({ path, text }) => ({ path, size: Buffer.byteLength(text) }));
-  const bytes = new SharedArrayBuffer(sum(files, ({ size }) => size));
-  const buffer = Buffer.from(bytes);
-  rendered.reduce((offset, { text }) => offset + buffer.write(text, offset), 0);
-  return { bytes, files };
+/** By the one object in it, a file that many clusters have. */
+const sharedFiles = new WeakMap<KubeObject, Uint8Array>();
+
+export function batchOf(files: readonly RenderedFile[]): Batch {
+  const sharedObjectOf = ({ objects: [first, second] }: RenderedFile) =>
+    first && !second && isFrozen(first) ? first : undefined;
+  const own = share(files.filter((file) => !sharedObjectOf(file)).map(({ text }) => text)).values();
+  return files.map((file) => {
+    const object = sharedObjectOf(file);
+    const bytes = object ? remember(sharedFiles, object, () => share([file.text])[0]) : own.next().value;
+    return { path: file.path, bytes: bytes as Uint8Array };
+  });
 }
 
 export const stageTask: Task<undefined, Batch, never> = {
   name: 'stage',
+  isQuiet: true,
   start({ project }) {
     const dist = new Dist(project.source.root);
-    return ({ bytes, files }) => {
-      let offset = 0;
-      for (const { path, size } of files) {
-        dist.stage(path, new Uint8Array(bytes, offset, size));
-        offset += size;
-      }
+    return (batch) => {
+      for (const { path, bytes } of batch) dist.stage(path, bytes);
       return undefined;
     };
   },
@@ -51,7 +64,7 @@ export async function writeChanges(
     await threads.map(
       stageTask,
       undefined,
-      batches.filter(({ files }) => files.length > 0),
+      batches.filter(({ length }) => length > 0),
     );
     confirm();
   } catch (error) {

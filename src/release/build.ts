@@ -1,10 +1,12 @@
 import { type SyncPolicy, syncPolicyOf } from '../argocd/settings';
-import { componentsOf, type Environment, type Fleet } from '../fleet/fleet';
+import type { Environment, Fleet } from '../fleet/fleet';
 import { compareText } from '../model/collections';
-import { Scopes } from '../model/scope';
-import { type BuiltComponent, buildComponent } from '../sources/cdk8s';
-import { manifestsPath } from './layout';
-import { isTooLargeForClientSide, prepare } from './manifest';
+import { dnsSubdomainUpTo } from '../model/names';
+import { nameOf } from '../model/object';
+import { isCrd, Scopes } from '../model/scope';
+import type { BuiltComponent } from '../sources/build';
+import { crdPath, manifestsPath } from './layout';
+import { type Manifest, prepare } from './manifest';
 import type { Release } from './release';
 import { RenderedFile } from './rendered-file';
 import { fitForServerSideApply } from './server-side';
@@ -17,22 +19,57 @@ export interface RenderedComponents extends Release<RenderedFile> {
   readonly scopes: Scopes;
 }
 
-export function renderComponents(fleet: Fleet, environment: Environment): RenderedComponents {
-  const definitions = componentsOf(environment);
-  const syncPolicies = new Map(definitions.map(({ name, argocd }) => [name, syncPolicyOf(fleet.argocd, argocd)]));
-  const built = definitions
-    .map(({ name, source }) => buildComponent(name, source, environment))
-    .sort((left, right) => compareText(left.name, right.name));
-  const rendered = built.flatMap(({ name, objects }) =>
-    syncPolicies.get(name)?.serverSideApply ? fitForServerSideApply(objects, isTooLargeForClientSide) : objects,
+const BULKY_CHARACTERS = 8000;
+const FILE_NAME = dnsSubdomainUpTo(200);
+
+/** An import's bulky CRD is the same in every cluster. In a file of its own, Git stores it once. */
+function filesOf(
+  environment: string,
+  { component, secretRemedy }: BuiltComponent,
+  manifests: readonly Manifest[],
+): RenderedFile[] {
+  const crds = new Map<string, Manifest>();
+  const rest = manifests.filter((manifest) => {
+    if (typeof component.source === 'function' || !isCrd(manifest.object)) return true;
+    const name = nameOf(manifest.object);
+    return (
+      manifest.text.length < BULKY_CHARACTERS || !FILE_NAME.accepts(name) || crds.has(name) || !crds.set(name, manifest)
+    );
+  });
+  return [
+    ...Array.from(crds, ([name, crd]) => new RenderedFile(crdPath(environment, component.name, name), [crd])).sort(
+      (left, right) => compareText(left.path, right.path),
+    ),
+    new RenderedFile(manifestsPath(environment, component.name), rest, secretRemedy),
+  ];
+}
+
+export function renderComponents(
+  fleet: Fleet,
+  environment: Environment,
+  built: readonly BuiltComponent[],
+): RenderedComponents {
+  const syncPolicies = new Map(
+    built.map(({ component }) => [component.name, syncPolicyOf(fleet.argocd, component.argocd)]),
+  );
+  const rendered = built.flatMap(({ component, objects }) =>
+    syncPolicies.get(component.name)?.serverSideApply ? fitForServerSideApply(objects) : objects,
   );
   const scopes = new Scopes(rendered, environment.clusterScopedKinds);
   const manifests = prepare(rendered, scopes);
-  const components = new Map(
-    built.map(({ name, objects }) => [
-      name,
-      [new RenderedFile(manifestsPath(environment.name, name), manifests.splice(0, objects.length))],
-    ]),
-  );
-  return { environment: environment.name, components, built, syncPolicies, scopes };
+  return {
+    environment: environment.name,
+    components: new Map(
+      built.map((each) => [
+        each.component.name,
+        filesOf(environment.name, each, manifests.splice(0, each.objects.length)),
+      ]),
+    ),
+    findings: built.flatMap(({ component, findings = [] }) =>
+      findings.map((finding) => ({ ...finding, component: component.name, environments: [environment.name] })),
+    ),
+    built,
+    syncPolicies,
+    scopes,
+  };
 }

@@ -26,6 +26,10 @@ export function manifestsPath(environment: string, component: string): string {
   return `${environment}/${component}/${MANIFESTS}`;
 }
 
+export function crdPath(environment: string, component: string, name: string): string {
+  return `${environment}/${component}/crd-${name}.yaml`;
+}
+
 export function shardCountOf({ argocd, environments }: Fleet): number {
   const objects = environments.reduce((total, { components }) => total + Object.keys(components).length + 1, 0);
   return argocd?.shards ?? (objects > MAX_UNSHARDED_OBJECTS ? DEFAULT_SHARDS : 0);

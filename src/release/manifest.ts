@@ -1,11 +1,12 @@
 import { walk } from '../model/collections';
 import { FleetError } from '../model/error';
-import { SYNC_OPTIONS } from '../model/keys';
-import { describe, describePath, type KubeObject } from '../model/object';
-import type { Scopes } from '../model/scope';
-import { holdsData, keepFromDeletion, withOptions } from '../model/sync-options';
-import { faultIn } from '../yaml/write';
+import { isFrozen, oncePerFrozen } from '../model/frozen';
+import { annotationOf, describe, describePath, type KubeObject } from '../model/object';
+import { isCrd, type Scopes } from '../model/scope';
+import { holdsData, keepFromDeletion } from '../model/sync-options';
+import { faultIn, writeYaml } from '../yaml/write';
 import { writeYamlCached } from '../yaml/write-cached';
+import { appliedServerSide, isTooLargeForClientSide, MAX_CLIENT_SIDE_BYTES } from './server-side';
 
 /** An object, and its YAML. */
 export interface Manifest {
@@ -13,14 +14,21 @@ export interface Manifest {
   readonly text: string;
 }
 
-/** Client-side apply copies the object into an annotation, as JSON, and annotations may hold 256 KiB in all. */
-const MAX_CLIENT_SIDE_BYTES = 200_000;
 /** Go writes `<`, `>` and `&` in six bytes, and nothing in more. */
 const MAX_BYTES_PER_CHARACTER = 6;
 
+const withText = oncePerFrozen(
+  (object: KubeObject): Manifest => ({
+    object,
+    text: isCrd(object) ? writeYaml(object) : (writeYamlCached([object])[0] ?? ''),
+  }),
+);
+
 export function manifestsOf(objects: readonly KubeObject[]): Manifest[] {
   try {
-    return writeYamlCached(objects).map((text, index) => ({ object: objects[index] as KubeObject, text }));
+    // Together, since that costs less. What clusters share is written only once.
+    const texts = writeYamlCached(objects.filter((object) => !isFrozen(object))).values();
+    return objects.map((object) => (isFrozen(object) ? withText(object) : { object, text: texts.next().value ?? '' }));
   } catch (error) {
     for (const object of objects) {
       walk(object, (value, path) => {
@@ -32,29 +40,30 @@ export function manifestsOf(objects: readonly KubeObject[]): Manifest[] {
   }
 }
 
+const withoutNamespace = oncePerFrozen((object: KubeObject): KubeObject => {
+  const { namespace: _, ...metadata } = object.metadata ?? {};
+  return { ...object, metadata };
+});
+
+const kept = oncePerFrozen(keepFromDeletion);
+
 function fitForArgoCd(rendered: KubeObject, scopes: Scopes): KubeObject {
-  let object = rendered;
-  // cdk8s stamps a chart's namespace on everything.
-  if (object.metadata?.namespace !== undefined && scopes.isNamespaced(object) === false) {
-    const { namespace: _, ...metadata } = object.metadata;
-    object = { ...object, metadata };
-  }
-  return holdsData(object) ? keepFromDeletion(object) : object;
-}
-
-export function isTooLargeForClientSide(object: KubeObject): boolean {
-  return Buffer.byteLength(JSON.stringify(object).replace(/[<>&]/g, '\\u003c')) > MAX_CLIENT_SIDE_BYTES;
-}
-
-function isLarge({ object, text }: Manifest): boolean {
-  return text.length * MAX_BYTES_PER_CHARACTER > MAX_CLIENT_SIDE_BYTES && isTooLargeForClientSide(object);
+  // cdk8s stamps a chart's namespace on everything, and so do some Helm charts.
+  const isMisplaced = rendered.metadata?.namespace !== undefined && scopes.isNamespaced(rendered) === false;
+  const object = isMisplaced ? withoutNamespace(rendered) : rendered;
+  // Argo CD itself honours Helm's mark only when the whole Application is deleted.
+  return holdsData(object) || annotationOf(object, 'helm.sh/resource-policy') === 'keep' ? kept(object) : object;
 }
 
 /** Turns what components have rendered into what is written, one for one. */
 export function prepare(objects: readonly KubeObject[], scopes: Scopes): Manifest[] {
-  return manifestsOf(objects.map((object) => fitForArgoCd(object, scopes))).map((manifest) =>
-    isLarge(manifest)
-      ? (manifestsOf([withOptions(manifest.object, SYNC_OPTIONS, ['ServerSideApply=true'])])[0] as Manifest)
-      : manifest,
+  const fitted = objects.map((object) => fitForArgoCd(object, scopes));
+  const sized = (object: KubeObject): KubeObject =>
+    isTooLargeForClientSide(object) ? appliedServerSide(object) : object;
+  // A shared object is measured once. Any other is measured only if its text is long enough to matter.
+  return manifestsOf(fitted.map((object) => (isFrozen(object) ? sized(object) : object))).map((manifest) =>
+    isFrozen(manifest.object) || manifest.text.length * MAX_BYTES_PER_CHARACTER <= MAX_CLIENT_SIDE_BYTES
+      ? manifest
+      : (manifestsOf([sized(manifest.object)])[0] as Manifest),
   );
 }

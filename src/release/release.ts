@@ -1,3 +1,4 @@
+import type { Finding } from '../checks/rule';
 import type { ObjectFile } from '../model/object-file';
 
 /** What one environment sends to its cluster. Anyone's YAML is a release with no environment and one nameless component. */
@@ -7,6 +8,8 @@ export interface Release<File extends ObjectFile = ObjectFile> {
   readonly components: ReadonlyMap<string, readonly File[]>;
   /** The environment's project, then its Applications. */
   readonly applications?: File;
+  /** About the source that it was rendered from. */
+  readonly findings?: readonly Finding[];
 }
 
 export function looseRelease(files: readonly ObjectFile[]): Release {

@@ -1,9 +1,15 @@
+import { oncePerFrozen } from '../model/frozen';
 import type { FieldPath, KubeObject } from '../model/object';
 import type { ObjectFile } from '../model/object-file';
 import { lineOf } from '../yaml/locate';
 import { documentsOf, type Piece } from '../yaml/split';
 import { DIST, HEADER } from './layout';
 import type { Manifest } from './manifest';
+
+const textOf = (manifests: readonly Manifest[]): string =>
+  `${HEADER}\n${manifests.map(({ text }) => text).join('---\n')}`;
+/** Clusters that share a CRD then share its file's text too. */
+const textAlone = oncePerFrozen((manifest: Manifest) => textOf([manifest]));
 
 /** One file of dist, as it is to be written. */
 export class RenderedFile implements ObjectFile {
@@ -15,9 +21,11 @@ export class RenderedFile implements ObjectFile {
   constructor(
     readonly path: string,
     manifests: readonly Manifest[],
+    readonly secretRemedy?: ObjectFile['secretRemedy'],
   ) {
     this.objects = manifests.map(({ object }) => object);
-    this.text = `${HEADER}\n${manifests.map(({ text }) => text).join('---\n')}`;
+    const [only] = manifests;
+    this.text = only && manifests.length === 1 ? textAlone(only) : textOf(manifests);
   }
 
   get name(): string {

@@ -1,56 +1,68 @@
 import { App, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import type { Component, Environment } from '../fleet/fleet';
+import { type Component, type Environment, factsOf } from '../fleet/fleet';
 import { FleetError, messageOf } from '../model/error';
 import { EMPTY_METADATA, NOTE_METADATA, SYNC_WAVE } from '../model/keys';
 import { annotationOf, itemsOf, type KubeObject, withAnnotations } from '../model/object';
-import { ComponentError } from './component-error';
+import { isEqual } from '../plan/diff';
 import { creationSiteOf } from './creation-site';
 import { forbidExit } from './forbid-exit';
+import { withSafeHooks } from './hooks';
 import { FirstResolver, shortcutHolds } from './resolver';
 import { mistakeIn } from './returned';
 import { apiObjectsAmong, wavesOf } from './waves';
 
-export interface BuiltComponent {
-  readonly name: string;
+export interface ComponentOutput {
   readonly objects: readonly KubeObject[];
-  /** What its constructs want the user to know. */
+  /** What the user should know. */
   readonly notes: readonly string[];
-  readonly chart: ComponentChart;
+  /** Whether it called `allowEmpty`. */
+  readonly allowsEmpty: boolean;
+  /** Absent if no cdk8s code ran. */
+  readonly chart?: ComponentChart;
 }
 
 /** One run of a component, in an App of its own. `App.synth` is not used: it validates the whole App again for each chart. */
 export class ComponentChart {
   private readonly resolver = new FirstResolver();
   private readonly app = new App({ resolvers: [this.resolver] });
+  private rendered: readonly KubeObject[] = [];
   private readonly stockResolvers = this.app.resolvers.length;
 
   constructor(
     private readonly name: string,
-    readonly component: Component,
+    private readonly component: Component,
     private readonly environment: Environment,
+    private readonly namespace = environment.namespace,
   ) {}
 
-  build(): BuiltComponent {
+  build(): ComponentOutput {
     const { name, app } = this;
     // The environment's name stays out of the path, so the names that cdk8s derives from it are alike everywhere.
-    const returned = this.run(new Chart(app, name, { namespace: this.environment.namespace }));
+    const returned = this.run(new Chart(app, name, { namespace: this.namespace }));
     const objects = this.serialise();
+    this.rendered = objects;
     const mistake = mistakeIn(returned, objects);
     if (mistake) throw new FleetError(`${name} ${mistake}.`);
     const metadata = app.node.findAll().flatMap(({ node }) => node.metadata);
-    if (objects.length === 0 && !metadata.some(({ type }) => type === EMPTY_METADATA)) {
-      throw new FleetError(
-        `${name} renders nothing, so Argo CD would delete all that it held. If that is meant, call allowEmpty(chart). ` +
-          'If not, look for an early return, or for objects that are added after an await.',
-      );
-    }
-    const notes = metadata.filter(({ type }) => type === NOTE_METADATA).map(({ data }) => `${name}: ${data}`);
-    return { name, objects, notes, chart: this };
+    const hooked = withSafeHooks(objects, 'own');
+    return {
+      objects: hooked.objects,
+      notes: [
+        ...metadata.filter(({ type }) => type === NOTE_METADATA).map(({ data }) => String(data)),
+        ...hooked.notes,
+      ],
+      allowsEmpty: metadata.some(({ type }) => type === EMPTY_METADATA),
+      chart: this,
+    };
   }
 
-  /** What the chart holds now. */
-  serialise(): KubeObject[] {
+  /** Whether the chart now holds something other than what `build` gave. */
+  hasChanged(): boolean {
+    return !isEqual(this.rendered, this.serialise());
+  }
+
+  private serialise(): KubeObject[] {
     const { app, resolver } = this;
     // A resolver that the component has added may want to see plain data too.
     resolver.skipsPlainData = app.resolvers.length === this.stockResolvers && shortcutHolds();
@@ -81,10 +93,9 @@ export class ComponentChart {
   }
 
   private run(chart: Chart): unknown {
-    const { name, cluster, namespace } = this.environment;
     const restoreExit = forbidExit();
     try {
-      return this.component(chart, cluster, { name, namespace });
+      return this.component(chart, this.environment.cluster, factsOf(this.environment));
     } finally {
       restoreExit();
     }
@@ -94,17 +105,9 @@ export class ComponentChart {
     try {
       return work(construct);
     } catch (error) {
-      const { namespace } = this.environment;
+      const { namespace } = this;
       const site = creationSiteOf(construct.node.path, this.name, { namespace }, (chart) => this.run(chart));
       throw new FleetError(messageOf(error), { cause: site ?? error });
     }
-  }
-}
-
-export function buildComponent(name: string, component: Component, environment: Environment): BuiltComponent {
-  try {
-    return new ComponentChart(name, component, environment).build();
-  } catch (error) {
-    throw new ComponentError(error, name, component);
   }
 }

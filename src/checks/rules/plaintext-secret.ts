@@ -58,7 +58,7 @@ export const plaintextSecret: BuiltInRule = {
         remedy:
           object.kind === 'Route'
             ? 'Keep the key in a Secret outside Git, and name that in spec.tls.externalCertificate.'
-            : undefined,
+            : file?.secretRemedy?.(object),
       };
     }
   },

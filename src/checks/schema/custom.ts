@@ -66,6 +66,8 @@ function convert(source: unknown, isStructure = true): Schema {
 
 let compiler: Ajv | undefined;
 const compiled = new Map<string, ValidateFunction>();
+/** Spares the key of the map above, which is as long as the schema. */
+const bySchema = new WeakMap<object, ValidateFunction>();
 
 function compile(source: object): ValidateFunction {
   return remember(compiled, JSON.stringify(source), () => {
@@ -88,7 +90,6 @@ function compile(source: object): ValidateFunction {
 /** Checks custom resources against their CRD. Its CEL rules are not run. */
 export function crdValidator(crd: KubeObject): (object: KubeObject) => SchemaProblem[] {
   const served = specOf<CrdSpec>(crd).versions?.filter((version) => version.served) ?? [];
-  const byVersion = new Map<string, ValidateFunction>();
   return (object) => {
     const version = served.find(({ name }) => object.apiVersion.endsWith(`/${name}`));
     if (!version) {
@@ -101,7 +102,7 @@ export function crdValidator(crd: KubeObject): (object: KubeObject) => SchemaPro
     }
     const schema = version.schema?.openAPIV3Schema;
     if (!schema) return [];
-    const validate = remember(byVersion, version.name, () => compile(schema));
+    const validate = remember(bySchema, schema, () => compile(schema));
     // The server drops null fields before it validates.
     const pruned = JSON.parse(
       JSON.stringify(object, function (_, value) {

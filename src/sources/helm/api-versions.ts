@@ -1,0 +1,91 @@
+/** What `.Capabilities.APIVersions` holds. Argo CD asks the cluster, and we go by what is declared of it. */
+import { type ClusterFacts, isAtLeast } from '../../model/cluster';
+import { sortedUnique } from '../../model/collections';
+import { type KubeObject, specOf } from '../../model/object';
+import { BUILT_IN_KINDS, type CrdSpec, isCrd } from '../../model/scope';
+
+/** The minor version from which a built-in kind, or a whole API version, is served. Older ones are left out. */
+const SERVED_FROM: Readonly<Record<string, number>> = {
+  'admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy': 30,
+  'admissionregistration.k8s.io/v1/ValidatingAdmissionPolicyBinding': 30,
+  'authentication.k8s.io/v1/SelfSubjectReview': 28,
+  'autoscaling/v2': 23,
+  'batch/v1/CronJob': 21,
+  'discovery.k8s.io/v1': 21,
+  'flowcontrol.apiserver.k8s.io/v1': 29,
+  'networking.k8s.io/v1/IPAddress': 33,
+  'networking.k8s.io/v1/ServiceCIDR': 33,
+  'policy/v1': 21,
+  'resource.k8s.io/v1': 34,
+  'storage.k8s.io/v1/CSIStorageCapacity': 24,
+  'storage.k8s.io/v1/VolumeAttributesClass': 34,
+};
+
+/** Kinds that charts ask about, and the minor version that dropped each. */
+const SERVED_UNTIL: Readonly<Record<string, number>> = {
+  'autoscaling/v2beta2/HorizontalPodAutoscaler': 26,
+  'batch/v1beta1/CronJob': 25,
+  'flowcontrol.apiserver.k8s.io/v1beta3/FlowSchema': 32,
+  'networking.k8s.io/v1beta1/Ingress': 22,
+  'policy/v1beta1/PodDisruptionBudget': 25,
+  'policy/v1beta1/PodSecurityPolicy': 25,
+};
+
+/** What a default install of OpenShift adds, hosted or not. */
+const OPENSHIFT: Readonly<Record<string, string>> = {
+  'apps.openshift.io/v1': 'DeploymentConfig',
+  'authorization.openshift.io/v1': 'RoleBindingRestriction',
+  'build.openshift.io/v1': 'Build BuildConfig',
+  'config.openshift.io/v1': 'ClusterOperator ClusterVersion Infrastructure Ingress Network Proxy',
+  'console.openshift.io/v1': 'ConsoleCLIDownload ConsoleLink ConsoleNotification ConsolePlugin',
+  'image.openshift.io/v1': 'Image ImageStream ImageStreamTag',
+  'k8s.cni.cncf.io/v1': 'NetworkAttachmentDefinition',
+  'monitoring.coreos.com/v1': 'Alertmanager PodMonitor Probe Prometheus PrometheusRule ServiceMonitor ThanosRuler',
+  'oauth.openshift.io/v1': 'OAuthClient',
+  'operator.openshift.io/v1': 'IngressController',
+  'operators.coreos.com/v1': 'OperatorGroup',
+  'operators.coreos.com/v1alpha1': 'CatalogSource ClusterServiceVersion Subscription',
+  'project.openshift.io/v1': 'Project ProjectRequest',
+  'quota.openshift.io/v1': 'ClusterResourceQuota',
+  'route.openshift.io/v1': 'Route',
+  'security.openshift.io/v1': 'SecurityContextConstraints',
+  'snapshot.storage.k8s.io/v1': 'VolumeSnapshot VolumeSnapshotClass VolumeSnapshotContent',
+  'template.openshift.io/v1': 'Template',
+  'user.openshift.io/v1': 'Group User',
+};
+
+/** What a hosted cluster leaves to its management cluster. */
+const STANDALONE_OPENSHIFT: Readonly<Record<string, string>> = {
+  'autoscaling.openshift.io/v1': 'ClusterAutoscaler',
+  'machine.openshift.io/v1beta1': 'Machine MachineSet',
+  'machineconfiguration.openshift.io/v1': 'KubeletConfig MachineConfig MachineConfigPool',
+};
+
+const kindsIn = (table: Readonly<Record<string, string>>): string[] =>
+  Object.entries(table).flatMap(([apiVersion, kinds]) => kinds.split(' ').map((kind) => `${apiVersion}/${kind}`));
+
+/** The kinds that the CRDs among these objects serve, as `group/version/Kind`. */
+export function kindsServedBy(objects: readonly KubeObject[]): string[] {
+  return objects.filter(isCrd).flatMap((crd) => {
+    const { group, names, versions } = specOf<CrdSpec>(crd);
+    return (Array.isArray(versions) ? versions : [])
+      .filter((version) => version?.served)
+      .map(({ name }) => `${group}/${name}/${names?.kind}`);
+  });
+}
+
+/** Each kind, and each API version on its own, as Argo CD passes them. */
+export function apiVersionsOf(cluster: ClusterFacts, customKinds: readonly string[]): string[] {
+  const builtIn = BUILT_IN_KINDS.filter(({ apiVersion, kind }) =>
+    isAtLeast(cluster, SERVED_FROM[`${apiVersion}/${kind}`] ?? SERVED_FROM[apiVersion] ?? 0),
+  );
+  const kinds = [
+    ...builtIn.map(({ apiVersion, kind }) => `${apiVersion}/${kind}`),
+    ...Object.entries(SERVED_UNTIL).flatMap(([kind, minor]) => (isAtLeast(cluster, minor) ? [] : kind)),
+    ...(cluster.platform === 'kubernetes' ? [] : kindsIn(OPENSHIFT)),
+    ...(cluster.platform === 'openshift' ? kindsIn(STANDALONE_OPENSHIFT) : []),
+    ...(cluster.apiVersions ?? []),
+    ...customKinds,
+  ];
+  return sortedUnique(kinds.flatMap((kind) => [kind, kind.replace(/\/[A-Z]\w*$/, '')]));
+}

@@ -18,6 +18,7 @@ export default defineConfig({
     projects: [
       suite('unit', 1),
       suite('browser', 1),
+      suite('charts', 1),
       suite('package', 5),
       suite('cluster', 5, false),
       suite('kubelet', 5, false),

@@ -3,12 +3,18 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { packagePath } from '../files/package-paths';
 import { codeOf } from '../files/text-file';
 import { FleetError, messageOf, UsageError } from '../model/error';
+import { dnsLabel } from '../model/names';
 import { isolateUserCode, takeStrayErrors } from '../pipeline/isolation';
 import { EXIT, flushOutput, plain, reserveStandardOutput } from './terminal';
 
 const format = (...choices: string[]): Option =>
   new Option('-f, --format <format>', 'what to print').choices(['text', ...choices]).default('text');
 const inventory = (): Option => new Option('-i, --inventory <file>', "the cluster's nodes and pools");
+const namespace = (): Option =>
+  new Option('-n, --namespace <name>', 'with paths, the namespace of objects that name none').argParser((name) => {
+    if (!dnsLabel.accepts(name)) throw new InvalidArgumentError(`Give ${dnsLabel.expected}.`);
+    return name;
+  });
 const environment = (description: string): Option =>
   new Option('-e, --environment <glob>', description).argParser((glob, earlier: string[] = []) => [...earlier, glob]);
 const threads = (): Option =>
@@ -59,6 +65,7 @@ function addInspection(name: string, description: string, formats: Option): Comm
     .addOption(formats)
     .addOption(inventory())
     .addOption(environment('part of the fleet; with paths, the environment whose cluster, inventory and rules apply'))
+    .addOption(namespace())
     .option('--waivers <file>', 'with paths, a YAML list of { rule, object, reason }')
     .addOption(threads());
 }
@@ -80,6 +87,7 @@ program
   .option('--base <ref>', 'the commit to compare with (default: HEAD)')
   .addOption(format('markdown', 'json'))
   .addOption(environment('part of the fleet'))
+  .addOption(namespace())
   .addOption(inventory())
   .addOption(threads())
   .action(run(async () => (await import('./commands/plan')).planCommand));

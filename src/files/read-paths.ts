@@ -2,8 +2,10 @@ import { realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { type Finding, UNREADABLE } from '../checks/rule';
-import { uniqueBy } from '../model/collections';
+import { isRecord, uniqueBy } from '../model/collections';
 import { UsageError } from '../model/error';
+import { objectsIn } from '../model/object-file';
+import { Scopes } from '../model/scope';
 import { ManifestFile, unreadable } from './manifest-file';
 import { readStandardInput, readText, STANDARD_INPUT } from './text-file';
 
@@ -86,6 +88,17 @@ export function readFiles(paths: readonly string[], root: string, standardInput 
     }
   }
   return { files, findings, passedOver };
+}
+
+/** As kubectl's `--namespace` does. The objects have just been read, so they are changed in place and keep their lines. */
+export function defaultNamespace(input: Input, namespace: string | undefined): Input {
+  if (namespace === undefined) return input;
+  const objects = objectsIn(input.files);
+  const scopes = new Scopes(objects);
+  for (const object of objects) {
+    if (isRecord(object.metadata) && scopes.lacksNamespace(object)) Object.assign(object.metadata, { namespace });
+  }
+  return input;
 }
 
 /** A failed `helm template` in a pipe gives no objects, and that must not pass for a clean result. */

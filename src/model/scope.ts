@@ -100,6 +100,11 @@ export class Scopes {
     );
   }
 
+  /** Whether it names no namespace, and may need one. */
+  lacksNamespace(object: KubeObject): boolean {
+    return !object.metadata?.namespace && this.isNamespaced(object) !== false;
+  }
+
   /** Equal for two objects exactly when a cluster stores them as one. */
   identityOf(object: KubeObject): string {
     const namespace = this.isNamespaced(object) === false ? '' : namespaceOf(object);

@@ -21,9 +21,7 @@ function inNamespace(objects: readonly KubeObject[], namespace: string): KubeObj
   const place = remember(placers, namespace, () =>
     oncePerFrozen((object: KubeObject): KubeObject => ({ ...object, metadata: { ...object.metadata, namespace } })),
   );
-  return objects.map((object) =>
-    object.metadata?.namespace || scopes.isNamespaced(object) === false ? object : place(object),
-  );
+  return objects.map((object) => (scopes.lacksNamespace(object) ? place(object) : object));
 }
 
 /** The objects that an import keeps, each in its namespace. */

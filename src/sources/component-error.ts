@@ -9,7 +9,7 @@ export class ComponentError extends FleetError {
     readonly component: NamedComponent,
   ) {
     // A construct's path starts with the component's name, and a program's message does not.
-    const isNamed = typeof component.source === 'function' || messageOf(error).startsWith(component.name);
+    const isNamed = typeof component.source === 'function' || messageOf(error).startsWith(`${component.name} `);
     super(isNamed ? messageOf(error) : `${component.name}: ${messageOf(error)}`, { cause: error });
   }
 }

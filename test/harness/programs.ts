@@ -7,6 +7,9 @@ import { join } from 'node:path';
 
 const CACHE = process.env.FLEET_TEST_CACHE ?? join(homedir(), '.cache/cdk8s-fleet');
 
+export const HELM_3 = 'kubernetes-helm=3.19';
+export const HELM_4_AND_KUSTOMIZE = ['kubernetes-helm=4.2', 'kustomize=5.8'];
+
 /** A suite that cannot run has not passed. */
 export function cannotRun(missing: string): never {
   console.error(`Cannot run on this machine, which does not count as a pass. It needs ${missing}.`);

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { cannotRun, fromCondaForge, requireCommands } from './programs';
+import { cannotRun, fromCondaForge, HELM_4_AND_KUSTOMIZE, requireCommands } from './programs';
 import { runSandboxed, type Sandbox } from './sandbox';
 
 if (process.platform !== 'linux') cannotRun('Linux');
@@ -19,7 +19,7 @@ const NEWEST_ARGO_CD = '3.4.3';
 const OLDER_ARGO_CD = ['2.12.3', '3.1.9'];
 
 function sandboxFor(version: string, args: readonly string[]): Sandbox {
-  const programs = [controlPlane, fromCondaForge(`argocd-cli=${version}`)];
+  const programs = [controlPlane, fromCondaForge(...HELM_4_AND_KUSTOMIZE), fromCondaForge(`argocd-cli=${version}`)];
   return { suite: 'cluster', args, programs, env: { FLEET_TEST_ARGOCD: version } };
 }
 

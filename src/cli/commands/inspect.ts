@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { hasErrors, leavesObjectsOut } from '../../checks/rule';
 import { applyWaivers } from '../../checks/waivers';
-import { hasUnreadable, readPaths, requireObjects } from '../../files/read-paths';
+import { defaultNamespace, hasUnreadable, readPaths, requireObjects } from '../../files/read-paths';
 import { readWaivers } from '../../files/waivers-file';
 import { ENTRY } from '../../fleet/evaluate';
 import { readInventory } from '../../inventory/read';
@@ -22,6 +22,7 @@ export interface InspectOptions {
   readonly format: string;
   readonly environment?: string[];
   readonly inventory?: string;
+  readonly namespace?: string;
   readonly waivers?: string;
   readonly threads?: number;
 }
@@ -55,16 +56,17 @@ function ownedBy(project: Project, isWhole: boolean): FileSettings {
 }
 
 async function inspect(paths: readonly string[], options: InspectOptions, withPlacement: boolean): Promise<Inspection> {
-  const { environment = [], inventory, waivers } = options;
+  const { environment = [], inventory, namespace, waivers } = options;
   if (paths.length === 0) {
-    if (waivers) throw new UsageError('--waivers goes with paths. A fleet has its waivers in its source.');
+    if (waivers || namespace)
+      throw new UsageError(`--${waivers ? 'waivers' : 'namespace'} goes with paths. A fleet says that in its source.`);
     const { inspectFleet } = await import('../../pipeline/inspect');
     return withProject(inventory, (project) =>
       withProgress(options.threads, (threads) => inspectFleet(project, environment, withPlacement, threads)),
     );
   }
   const extraWaivers = waivers === undefined ? [] : readWaivers(waivers);
-  const input = requireObjects(await readPaths(paths), paths);
+  const input = defaultNamespace(requireObjects(await readPaths(paths), paths), namespace);
   const run = (settings: FileSettings): Inspection =>
     inspectFiles(
       input,

@@ -1,4 +1,4 @@
-import { readPaths, requireReadable } from '../../files/read-paths';
+import { defaultNamespace, readPaths, requireReadable } from '../../files/read-paths';
 import { readInventory } from '../../inventory/read';
 import { FleetError, UsageError } from '../../model/error';
 import { planFiles } from '../../pipeline/plan-files';
@@ -13,13 +13,20 @@ export interface PlanOptions {
   readonly base?: string;
   readonly environment?: string[];
   readonly inventory?: string;
+  readonly namespace?: string;
   readonly threads?: number;
 }
 
-async function planOfFleet({ base = 'HEAD', environment = [], inventory, threads }: PlanOptions): Promise<Plan> {
-  if (inventory)
+async function planOfFleet({
+  base = 'HEAD',
+  environment = [],
+  inventory,
+  namespace,
+  threads,
+}: PlanOptions): Promise<Plan> {
+  if (inventory || namespace)
     throw new UsageError(
-      "--inventory goes with two folders. A fleet names its inventories in each environment's source.",
+      `--${inventory ? 'inventory' : 'namespace'} goes with two folders. A fleet says that in its source.`,
     );
   const [{ withProject }, { planFleet }] = await Promise.all([
     import('../../pipeline/open-project'),
@@ -36,11 +43,12 @@ async function planOfFleet({ base = 'HEAD', environment = [], inventory, threads
 async function planOfFolders(
   before: string,
   after: string | undefined,
-  { base, environment, inventory }: PlanOptions,
+  { base, environment, inventory, namespace }: PlanOptions,
 ): Promise<Plan> {
   if (after === undefined || base || environment)
     throw new UsageError('Give two folders, as in `plan old new`, or none, with --base and --environment.');
-  const [earlier, later] = [requireReadable(await readPaths([before])), requireReadable(await readPaths([after]))];
+  const read = async (path: string) => defaultNamespace(requireReadable(await readPaths([path])), namespace);
+  const [earlier, later] = [await read(before), await read(after)];
   return planFiles(earlier.files, later.files, inventory === undefined ? [] : [readInventory('.', inventory)]);
 }
 

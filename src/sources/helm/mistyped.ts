@@ -1,7 +1,7 @@
 /** Helm passes over a value that a chart does not know, unless its schema forbids it. So a slip is lost in silence. */
 import type { Finding } from '../../checks/rule';
 import { likelyMeant } from '../../checks/schema/kinds';
-import { isRecord } from '../../model/collections';
+import { isRecord, remember, sortedUnique } from '../../model/collections';
 import type { Chart, ChartContents } from './chart';
 import type { ValueMap } from './values';
 
@@ -18,32 +18,43 @@ interface Level {
   readonly parent: string;
 }
 
+const picked = new WeakMap<ChartContents, Map<string, readonly string[]>>();
+
 const escaped = (text: string): string => text.replace(/\W/g, '\\$&');
 
-/** Many keys have no default, and appear only in a template or in a comment. */
-function isKnown(key: string, { chart, parent }: Level): boolean {
-  const mention = new RegExp(`\\.${escaped(parent)}\\)?\\.${escaped(key)}\\b|"${escaped(key)}"`);
-  return (parent === 'global' ? chart.family : [chart]).some(
-    ({ templates, valuesText }) =>
-      mention.test(templates) || new RegExp(`#[ \\t]*${escaped(key)}:(?: \\S*)?[ \\t\\r]*$`, 'm').test(valuesText),
+/** The keys of this level that templates ask for by name. Many of those have no default. */
+function pickedKeys({ chart, parent }: Level): readonly string[] {
+  return remember(
+    remember(picked, chart, () => new Map()),
+    parent,
+    () => {
+      const mention = new RegExp(`\\.${escaped(parent)}\\)?(?:\\.(\\w+)| "([^"]+)")`, 'g');
+      const owners = parent === 'global' ? chart.family : [chart];
+      return sortedUnique(
+        owners.flatMap(({ templates }) =>
+          Array.from(templates.matchAll(mention), (match) => match[1] ?? match[2] ?? ''),
+        ),
+      );
+    },
   );
 }
 
 function meantFor(key: string, level: Level): string | undefined {
-  const entries = level.defaults.flatMap((defaults) => Object.entries(defaults));
-  const siblings = [
-    ...entries.map(([name]) => name),
-    ...(level.parent === 'Values' ? level.chart.subcharts.keys() : []),
-  ];
-  const misspelt = likelyMeant(key, siblings);
-  if (misspelt && key.length > 2) return misspelt;
-  // The rest hold only where templates pick keys by name. A map that is passed on whole may take any.
-  const picked = siblings.filter((name) => level.chart.templates.includes(`.${level.parent}.${name}`));
-  if (picked.length === 0) return undefined;
+  const { chart, defaults, parent } = level;
+  const named = pickedKeys(level);
+  if (named.includes(key)) return undefined;
+  const entries = defaults.flatMap((each) => Object.entries(each));
+  const siblings = [...entries.map(([name]) => name), ...named, ...(parent === 'Values' ? chart.subcharts.keys() : [])];
+  const misspelt = key.length > 2 ? likelyMeant(key, siblings) : undefined;
+  // A map that is passed on whole may take any key, and values.yaml often shows those in a comment.
+  if (named.length === 0)
+    return misspelt && !new RegExp(`#[ \\t]*${escaped(key)}:`).test(chart.valuesText) ? misspelt : undefined;
   const [holder] = entries.find(([, value]) => isRecord(value) && Object.hasOwn(value, key)) ?? [];
   const start = key.replace(/s$/, '');
-  const longer = start.length >= MIN_SHARED_START ? picked.find((name) => name.startsWith(start)) : undefined;
-  return longer ?? (holder && `${holder}.${key}`);
+  const longer = start.length >= MIN_SHARED_START ? named.find((name) => name.startsWith(start)) : undefined;
+  const meant = misspelt ?? longer ?? (holder && `${holder}.${key}`);
+  // A template may reach a key through a variable or `with`.
+  return meant && !new RegExp(`(?:[\\s(]|\\$\\w+)\\.${escaped(key)}\\b`).test(chart.templates) ? meant : undefined;
 }
 
 function* slipsIn(values: ValueMap, level: Level): Iterable<[given: string, meant: string]> {
@@ -65,7 +76,7 @@ function* slipsIn(values: ValueMap, level: Level): Iterable<[given: string, mean
     }
     // Any subchart can be switched off with `enabled`.
     const meant = key === 'enabled' && parent === 'Values' ? undefined : meantFor(key, level);
-    if (meant && !isKnown(key, level)) yield [[...path, key].join('.'), [...path, meant].join('.')];
+    if (meant) yield [[...path, key].join('.'), [...path, meant].join('.')];
   }
 }
 

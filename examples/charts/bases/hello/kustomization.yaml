@@ -1,0 +1,4 @@
+configMapGenerator:
+  - name: hello
+    literals:
+      - greeting=Hello

@@ -1,0 +1,4 @@
+clusterName: ""
+image:
+  repository: registry.example.com/node-agent
+  tag: latest

@@ -53,8 +53,10 @@ function meantFor(key: string, level: Level): string | undefined {
   const start = key.replace(/s$/, '');
   const longer = start.length >= MIN_SHARED_START ? named.find((name) => name.startsWith(start)) : undefined;
   const meant = misspelt ?? longer ?? (holder && `${holder}.${key}`);
+  if (!meant) return undefined;
   // A template may reach a key through a variable or `with`.
-  return meant && !new RegExp(`(?:[\\s(]|\\$\\w+)\\.${escaped(key)}\\b`).test(chart.templates) ? meant : undefined;
+  const isAliased = new RegExp(`(?:with|=) \\$?[.\\w]*\\.${escaped(parent)}[ }]`).test(chart.templates);
+  return isAliased && new RegExp(`(?:[\\s(]|\\$\\w+)\\.${escaped(key)}\\b`).test(chart.templates) ? undefined : meant;
 }
 
 function* slipsIn(values: ValueMap, level: Level): Iterable<[given: string, meant: string]> {

@@ -1,6 +1,7 @@
 /** Renders the charts of one environment, which see one another's CRDs. */
 import type { Finding } from '../../checks/rule';
 import { type ChartComponent, type Environment, factsOf } from '../../fleet/fleet';
+import { apiVersionsOf, kindsServedBy } from '../../model/api-versions';
 import { sortedUnique } from '../../model/collections';
 import type { KubeObject } from '../../model/object';
 import { fullVersionOf } from '../../model/version';
@@ -13,7 +14,6 @@ import { type Loaded, objectsOrThrow } from '../documents';
 import type { ImportedFiles } from '../files';
 import { resultsOf, type Steps } from '../steps';
 import { unstableFindings } from '../unstable';
-import { apiVersionsOf, kindsServedBy } from './api-versions';
 import { mistypedValues } from './mistyped';
 import { waysAroundSecret } from './secret-values';
 import { hasRemoteSchema, type TemplateInput, templateRun } from './template';

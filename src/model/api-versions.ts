@@ -1,8 +1,8 @@
 /** What `.Capabilities.APIVersions` holds. Argo CD asks the cluster, and we go by what is declared of it. */
-import { type ClusterFacts, isAtLeast } from '../../model/cluster';
-import { sortedUnique } from '../../model/collections';
-import { type KubeObject, specOf } from '../../model/object';
-import { BUILT_IN_KINDS, type CrdSpec, isCrd } from '../../model/scope';
+import { type ClusterFacts, isAtLeast } from './cluster';
+import { sortedUnique } from './collections';
+import { type KubeObject, specOf } from './object';
+import { BUILT_IN_KINDS, type CrdSpec, isCrd } from './scope';
 
 /** The minor version from which a built-in kind, or a whole API version, is served. Older ones are left out. */
 const SERVED_FROM: Readonly<Record<string, number>> = {

@@ -27,7 +27,18 @@ export { ResourceTopologyExporter } from '../constructs/topology-exporter/export
 export type { NodeGroup, ResourceTopologyExporterProps } from '../constructs/topology-exporter/props';
 export { type ProjectOptions, type Rendered, render, synth } from './api/fleet';
 export { type CheckOptions, check, place, plan } from './api/objects';
-export type { ArgoCdSettings, SyncPolicy } from './argocd/settings';
+export type {
+  ApplicationSettings,
+  ArgoCdSettings,
+  Customizer,
+  EnvironmentArgoCdSettings,
+  IgnoredDifference,
+  ProjectRole,
+  ProjectSettings,
+  Retry,
+  SyncPolicy,
+  SyncWindow,
+} from './argocd/settings';
 export type { Finding, Rule, RuleContext, Severity, Violation, Waiver } from './checks/rule';
 export {
   type Component,
@@ -38,7 +49,6 @@ export {
   type Fleet,
 } from './fleet/fleet';
 export {
-  type EditableObject,
   type HelmOptions,
   helm,
   type ImportOptions,
@@ -62,7 +72,7 @@ export type {
   Taint,
   Toleration,
 } from './model/kubernetes.generated';
-export type { KubeObject } from './model/object';
+export type { EditableObject, KubeObject } from './model/object';
 export type { Workload } from './model/workload';
 export type { SynthOptions, SynthReport } from './pipeline/synth';
 export type { ClusterNode } from './placement/nodes';

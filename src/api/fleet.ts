@@ -46,9 +46,9 @@ export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions
     // This cannot wait for a component's callbacks, so one that adds an object throws instead.
     for (const { chart } of release.built) chart?.lock();
   }
-  findings.push(...stability.findings(project));
+  findings.push(...project.sharedFindings(), ...stability.findings(project));
   const chosen = all.filter(({ environment }) => selected.has(environment));
-  const files = [...chosen.flatMap(filesOf), ...project.applications.sharedFiles()];
+  const files = [...chosen.flatMap(filesOf), ...project.applications.sharedFiles(project.select())];
   return {
     files: new Map(files.map(({ path, objects, text }) => [path, { objects, text }])),
     findings: groupFindings(

@@ -45,8 +45,8 @@ export function check(objects: readonly object[], options: CheckOptions = {}): F
 
 /** Where each workload's pods can land among the Nodes in `objects`, and whether it can roll. */
 export function place(objects: readonly object[]): PlacementResult {
-  const { placement, malformed } = new Analysis({ releases: [looseRelease([fileOf(objects)])] });
-  return resultOf(placement, malformed);
+  const { placement, validated } = new Analysis({ releases: [looseRelease([fileOf(objects)])] });
+  return resultOf(placement, validated.malformed);
 }
 
 /** What applying `after` over `before` does to one cluster. `inventory` gives its nodes. */

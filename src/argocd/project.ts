@@ -1,10 +1,11 @@
-import { sortedUnique } from '../model/collections';
+import { nonEmpty, sortedUnique, withoutUndefined } from '../model/collections';
 import { SYNC_WAVE } from '../model/keys';
-import { annotationOf, groupKindOf, type KubeObject, namespaceOf, specOf } from '../model/object';
+import { annotationOf, groupKindOf, type KubeObject, type Labels, namespaceOf, specOf } from '../model/object';
 import { builtInKindOf, type Scopes } from '../model/scope';
 import { isSkipped } from '../model/sync-options';
-import { ARGO_CD_API } from './application';
-import type { ArgoCd } from './settings';
+import { ARGO_CD_API, type Destination } from './application';
+import { mergeProjects } from './merge';
+import type { ArgoCd, ProjectSettings } from './settings';
 
 /** One thing that a project allows: `namespace:shop`, `kind:apps/Deployment` or `cluster-kind:/Namespace`. */
 export type Grant = string;
@@ -12,13 +13,16 @@ export type Grant = string;
 /** Lists the grants that are kept only so that Argo CD can prune what needed them. */
 export const RETIRED = 'cdk8s-fleet/retired';
 
+/** Where a project's destination has only a name, this tells which environments share a cluster. */
+const SERVER = 'cdk8s-fleet/server';
+
 interface GroupKind {
   readonly group: string;
   readonly kind: string;
 }
 
 interface ProjectSpec {
-  readonly destinations: readonly { readonly server: string; readonly namespace: string }[];
+  readonly destinations: readonly { readonly server?: string; readonly namespace: string }[];
   readonly namespaceResourceWhitelist: readonly GroupKind[];
   readonly clusterResourceWhitelist: readonly GroupKind[];
 }
@@ -26,6 +30,8 @@ interface ProjectSpec {
 export interface ProjectProps {
   readonly name: string;
   readonly server: string;
+  readonly destination?: Destination;
+  readonly settings?: Required<ProjectSettings>;
   readonly grants: readonly Grant[];
   readonly retired?: readonly Grant[];
 }
@@ -99,33 +105,81 @@ export function grantsOfProject(project: KubeObject): { all: Grant[]; retired: G
 }
 
 export function serverOfProject(project: KubeObject): string | undefined {
-  return specOf<ProjectSpec>(project).destinations?.[0]?.server;
+  return annotationOf(project, SERVER) ?? specOf<ProjectSpec>(project).destinations?.[0]?.server;
 }
 
-export function appProject(argoCd: ArgoCd, { name, server, grants, retired = [] }: ProjectProps): KubeObject {
+function kindsIn(grants: readonly Grant[], type: 'kind' | 'cluster-kind'): GroupKind[] {
+  return granted(grants, type).map((groupKind) => {
+    const [group = '', kind = ''] = groupKind.split('/');
+    return { group, kind };
+  });
+}
+
+function whitelists(namespaced: readonly GroupKind[], clusterWide: readonly GroupKind[]): object {
+  return {
+    ...nonEmpty({ clusterResourceWhitelist: clusterWide, namespaceResourceWhitelist: namespaced }),
+    // To Argo CD, an empty list of namespaced kinds allows them all.
+    ...(namespaced.length === 0 && { namespaceResourceBlacklist: [{ group: '*', kind: '*' }] }),
+  };
+}
+
+const retiredAnnotation = (retired: readonly Grant[]): Labels =>
+  retired.length > 0 ? { [RETIRED]: sortedUnique(retired).join(' ') } : {};
+
+export function appProject(argoCd: ArgoCd, props: ProjectProps): KubeObject {
+  const { name, server, destination = { server }, grants, retired = [], settings = mergeProjects([]) } = props;
   const all = [...grants, ...retired];
-  const kindsOf = (type: string): GroupKind[] =>
-    granted(all, type).map((groupKind) => {
-      const [group = '', kind = ''] = groupKind.split('/');
-      return { group, kind };
-    });
-  const [namespaced, clusterWide] = [kindsOf('kind'), kindsOf('cluster-kind')];
+  // A window that names nothing matches nothing.
+  const syncWindows = settings.syncWindows.map((window) =>
+    window.applications || window.namespaces || window.clusters ? window : { ...window, applications: ['*'] },
+  );
+  const roles = settings.roles.map((role) => ({
+    ...role,
+    policies: role.policies?.map((policy) => policy.replaceAll('<project>', name)),
+  }));
   return {
     apiVersion: ARGO_CD_API,
     kind: 'AppProject',
     metadata: {
       name,
       namespace: argoCd.namespace,
-      annotations: { [SYNC_WAVE]: '-1', ...(retired.length > 0 && { [RETIRED]: sortedUnique(retired).join(' ') }) },
+      ...nonEmpty({ labels: settings.labels }),
+      annotations: {
+        [SYNC_WAVE]: '-1',
+        ...settings.annotations,
+        ...('name' in destination && { [SERVER]: server }),
+        ...retiredAnnotation(retired),
+      },
     },
     spec: {
       sourceRepos: [argoCd.repoUrl],
-      destinations: namespacesIn(all).map((namespace) => ({ server, namespace })),
-      ...(clusterWide.length > 0 && { clusterResourceWhitelist: clusterWide }),
-      // To Argo CD, an empty list of namespaced kinds allows them all.
-      ...(namespaced.length > 0
-        ? { namespaceResourceWhitelist: namespaced }
-        : { namespaceResourceBlacklist: [{ group: '*', kind: '*' }] }),
+      destinations: namespacesIn(all).map((namespace) => ({ ...destination, namespace })),
+      ...whitelists(kindsIn(all, 'kind'), kindsIn(all, 'cluster-kind')),
+      ...nonEmpty(withoutUndefined({ syncWindows, roles })),
     },
   };
+}
+
+/** A project from dist that also allows `added`, with a new list of what is retired. All else in it stays. */
+export function withGrants(project: KubeObject, added: readonly Grant[], retired: readonly Grant[]): KubeObject {
+  const { all } = grantsOfProject(project);
+  const missing = added.filter((grant) => !all.includes(grant));
+  const { destinations = [], namespaceResourceWhitelist, clusterResourceWhitelist = [] } = specOf<ProjectSpec>(project);
+  const { [RETIRED]: _, ...annotations } = project.metadata?.annotations ?? {};
+  return withoutUndefined({
+    ...project,
+    metadata: { ...project.metadata, annotations: { ...annotations, ...retiredAnnotation(retired) } },
+    spec: {
+      ...(project.spec as object),
+      ...(!namespaceResourceWhitelist && { namespaceResourceBlacklist: undefined }),
+      destinations: [
+        ...destinations,
+        ...granted(missing, 'namespace').map((namespace) => ({ ...destinations[0], namespace })),
+      ],
+      ...whitelists(
+        [...(namespaceResourceWhitelist ?? []), ...kindsIn(missing, 'kind')],
+        [...clusterResourceWhitelist, ...kindsIn(missing, 'cluster-kind')],
+      ),
+    },
+  });
 }

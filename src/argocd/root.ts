@@ -1,26 +1,38 @@
 import { valueAt } from '../model/collections';
 import type { KubeObject } from '../model/object';
-import { application } from './application';
+import { APPS_DIRECTORY } from '../release/layout';
+import { type ApplicationProps, application } from './application';
+import { mergeSettings } from './merge';
 import { appProject } from './project';
-import type { ArgoCd } from './settings';
+import type { ArgoCd, ArgoCdSettings } from './settings';
 
 const ARGO_CD_CLUSTER = 'https://kubernetes.default.svc';
 
-/** An Application that holds Applications and projects. Pruning those never deletes their objects. */
-export function holderApplication(argoCd: ArgoCd, name: string, directory: string, isEmpty = false): KubeObject {
-  const { automated, serverSideApply } = argoCd.syncPolicy;
-  return application(
-    { ...argoCd, syncPolicy: { automated, serverSideApply } },
-    { name, project: argoCd.rootName, directory, server: ARGO_CD_CLUSTER, namespace: argoCd.namespace, isEmpty },
-  );
+/**
+ * An Application that holds Applications and projects. Pruning those never deletes their objects.
+ * Of the fleet's settings, it takes only those that say where and how to sync.
+ */
+export function holderApplication(
+  argoCd: ArgoCd,
+  fleet: ArgoCdSettings | undefined,
+  props: Pick<ApplicationProps, 'name' | 'directory' | 'isEmpty'>,
+): KubeObject {
+  const { automated, serverSideApply } = fleet?.syncPolicy ?? {};
+  const settings = mergeSettings([{ revision: fleet?.revision, syncPolicy: { automated, serverSideApply } }]);
+  return application(argoCd, settings, {
+    ...props,
+    project: argoCd.rootName,
+    destination: { server: ARGO_CD_CLUSTER },
+    namespace: argoCd.namespace,
+  });
 }
 
 /** Whoever writes to Argo CD's namespace is its administrator, so the root has a project of its own. */
-export function rootObjects(argoCd: ArgoCd, directory: string): KubeObject[] {
+export function rootObjects(argoCd: ArgoCd, fleet: ArgoCdSettings | undefined): KubeObject[] {
   const grants = [`namespace:${argoCd.namespace}`, 'kind:argoproj.io/Application', 'kind:argoproj.io/AppProject'];
   return [
     appProject(argoCd, { name: argoCd.rootName, server: ARGO_CD_CLUSTER, grants }),
-    holderApplication(argoCd, argoCd.rootName, directory),
+    holderApplication(argoCd, fleet, { name: argoCd.rootName, directory: APPS_DIRECTORY }),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Chart } from 'cdk8s';
-import type { ArgoCdSettings } from '../argocd/settings';
+import type { ApplicationSettings, ArgoCdSettings, EnvironmentArgoCdSettings } from '../argocd/settings';
 import type { Rule, Waiver } from '../checks/rule';
 import type { ScopedWaiver } from '../checks/waivers';
 import type { Cluster } from '../model/cluster';
@@ -20,8 +20,7 @@ export type Component = (chart: Chart, cluster: Cluster, ...environment: Environ
 /** One folder in dist, and one Argo CD Application. A plain function is short for `{ source }`. */
 export interface ComponentDefinition {
   readonly source: Component | ImportSource;
-  /** Each field of `syncPolicy` that is set here replaces the fleet's. */
-  readonly argocd?: Pick<ArgoCdSettings, 'syncPolicy'>;
+  readonly argocd?: ApplicationSettings;
   /** For findings about this component's objects and files. */
   readonly waivers?: readonly Waiver[];
 }
@@ -29,6 +28,7 @@ export interface ComponentDefinition {
 export interface Environment {
   readonly name: string;
   readonly cluster: Cluster;
+  readonly argocd?: EnvironmentArgoCdSettings;
   readonly components: Readonly<Record<string, Component | ComponentDefinition>>;
   /** A file from `cdk8s-fleet inventory`, by its path from the project's root. It tests the output, and never changes it. */
   readonly inventory?: string;

@@ -1,11 +1,8 @@
 /** Components whose objects come from other people's files. These functions only make data; nothing is read yet. */
 import type { JsonPatch } from 'cdk8s';
 import type { Cluster } from '../model/cluster';
-import type { KubeObject } from '../model/object';
+import type { EditableObject, KubeObject } from '../model/object';
 import type { Component, ComponentDefinition, EnvironmentFacts } from './fleet';
-
-// biome-ignore lint/suspicious/noExplicitAny: A patch reaches into kinds that have no types here.
-export type EditableObject = Record<string, any>;
 
 export interface Patch {
   /** Every field that is given must match, and `name` may be a glob. Matching no object is an error. */

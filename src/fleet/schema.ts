@@ -1,8 +1,10 @@
 /** Settings are checked with valibot, and its issues are put in our words. */
 import * as v from 'valibot';
 import { FleetError } from '../model/error';
+import { dnsLabel } from '../model/names';
 import { describePath } from '../model/object';
 import { quote } from '../model/text';
+import { holdsUnsetValue } from '../model/unset-value';
 
 /** A password, a token in the user's place, or any query, which is where GitLab takes its tokens. */
 export const HOLDS_CREDENTIALS = /^[a-z+]+:\/\/[^/@]*:[^/]*@|^https?:\/\/[^/@]{20,}@|[?#]./i;
@@ -29,3 +31,16 @@ export function refuseProblems(heading: string, problems: readonly string[]): vo
   const shown = [...problems.slice(0, MAX_PROBLEMS_SHOWN), ...(rest > 0 ? [`and ${rest} more`] : [])];
   throw new FleetError([heading, ...shown.map((problem) => `  ${problem}.`)].join('\n'));
 }
+
+/** Goes into Argo CD's objects, where no rule sees it. */
+export const setting = (accepts: (value: string) => boolean, expected: string) =>
+  v.pipe(
+    text(accepts, expected),
+    v.check(
+      (value) => !holdsUnsetValue(value),
+      ({ input }) => `is ${quote(input)}: set the variable that it is made from`,
+    ),
+  );
+
+export const name = setting(dnsLabel.accepts, dnsLabel.expected);
+export const flag = v.optional(v.boolean());

@@ -1,24 +1,13 @@
 import * as v from 'valibot';
-import { isVersionAtLeast, OLDEST_VERSION } from '../argocd/settings';
 import { WAIVERS } from '../checks/waivers';
 import { type ClusterFacts, inspectCluster } from '../model/cluster';
 import { groupBy, isRecord, valueAt } from '../model/collections';
-import { dnsLabel } from '../model/names';
 import { collectProblems, describeProblem } from '../model/problem';
 import { quote } from '../model/text';
-import { holdsUnsetValue } from '../model/unset-value';
+import { COMPONENT_ARGO_CD, ENVIRONMENT_ARGO_CD, endlessRetryProblems, FLEET_ARGO_CD } from './argo-cd-schema';
 import type { Environment, Fleet } from './fleet';
-import { describeIssue, HOLDS_CREDENTIALS, refuseProblems, text } from './schema';
+import { describeIssue, flag, HOLDS_CREDENTIALS, name, refuseProblems, setting, text } from './schema';
 
-/** Goes into Argo CD's objects, where no rule sees it. */
-const setting = (accepts: (value: string) => boolean, expected: string) =>
-  v.pipe(
-    text(accepts, expected),
-    v.check(
-      (value) => !holdsUnsetValue(value),
-      ({ input }) => `is ${quote(input)}: set the variable that it is made from`,
-    ),
-  );
 const url = (pattern: RegExp, expected: string) =>
   v.pipe(
     // The message leaves the value out, since it holds a secret.
@@ -29,14 +18,10 @@ const url = (pattern: RegExp, expected: string) =>
     setting((value) => pattern.test(value), expected),
   );
 
-const name = setting(dnsLabel.accepts, dnsLabel.expected);
-const flag = v.optional(v.boolean());
-const count = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
 const rules = v.optional(
   v.array(v.looseObject({ id: v.pipe(v.string(), v.nonEmpty()), remedy: v.string(), check: v.function() })),
 );
 const waivers = v.optional(WAIVERS);
-const syncPolicy = v.optional(v.strictObject({ automated: flag, prune: flag, selfHeal: flag, serverSideApply: flag }));
 
 const FUNCTION = v.function('must be a function of (chart, cluster), or come from helm(), kustomize() or manifests()');
 const localPath = setting(
@@ -78,7 +63,7 @@ const IMPORT_SOURCE = v.variant('type', [
 ]);
 const DEFINITION = v.strictObject({
   source: v.lazy((input) => (isRecord(input) ? IMPORT_SOURCE : FUNCTION)),
-  argocd: v.optional(v.strictObject({ syncPolicy })),
+  argocd: v.optional(COMPONENT_ARGO_CD),
   waivers,
 });
 const COMPONENT = v.lazy((input) => (isRecord(input) ? DEFINITION : FUNCTION));
@@ -87,6 +72,7 @@ const ENVIRONMENT = v.strictObject({
   name,
   // `inspectCluster` sees to the facts, and a team may add its own for its components.
   cluster: v.looseObject({ server: url(/^https?:\/\/[^\s*]+$/, 'the URL of the API server') }),
+  argocd: v.optional(ENVIRONMENT_ARGO_CD),
   components: v.record(v.string(), COMPONENT),
   inventory: v.optional(v.string()),
   namespace: v.optional(name),
@@ -100,24 +86,7 @@ const ENVIRONMENT = v.strictObject({
 const FLEET = v.strictObject({
   repoUrl: url(/^[^\s*]+$/, 'the URL of the Git repository'),
   environments: v.pipe(v.array(ENVIRONMENT), v.nonEmpty('must hold at least one environment')),
-  argocd: v.optional(
-    v.strictObject({
-      version: v.optional(
-        text(
-          (value) => isVersionAtLeast(value, OLDEST_VERSION),
-          `a release of Argo CD in quotes, "${OLDEST_VERSION}" or later`,
-        ),
-      ),
-      namespace: v.optional(name),
-      revision: v.optional(setting((value) => /^\S+$/.test(value), 'a branch, a tag or a commit')),
-      distPath: v.optional(
-        setting((value) => !/^$|^\/|\\|(?:^|\/)\.\.(?:\/|$)/.test(value), 'a relative path within the repository'),
-      ),
-      rootName: v.optional(name),
-      syncPolicy,
-      shards: count,
-    }),
-  ),
+  argocd: v.optional(FLEET_ARGO_CD),
   rules,
   waivers,
 });
@@ -143,7 +112,7 @@ export function validateFleet(candidate: unknown): Fleet {
     ...(twin ? [`Two environments are called ${quote(each)}: rename one`] : []),
     ...problemsOf(environment).map((problem) => `Environment ${quote(each)}: ${problem}`),
   ]);
-  refuseProblems(heading, problems);
+  refuseProblems(heading, [...problems, ...endlessRetryProblems(fleet)]);
   return fleet;
 }
 

@@ -64,6 +64,11 @@ const STANDALONE_OPENSHIFT: Readonly<Record<string, string>> = {
 const kindsIn = (table: Readonly<Record<string, string>>): string[] =>
   Object.entries(table).flatMap(([apiVersion, kinds]) => kinds.split(' ').map((kind) => `${apiVersion}/${kind}`));
 
+/** One of OpenShift's own groups, which every install of it serves. */
+export function isOpenShiftKind({ apiVersion }: KubeObject): boolean {
+  return Object.hasOwn(OPENSHIFT, apiVersion) && apiVersion.includes('.openshift.io/');
+}
+
 /** The kinds that the CRDs among these objects serve, as `group/version/Kind`. */
 export function kindsServedBy(objects: readonly KubeObject[]): string[] {
   return objects.filter(isCrd).flatMap((crd) => {

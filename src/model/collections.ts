@@ -94,3 +94,10 @@ export function withoutUndefined<Value>(value: Value): Value {
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
   return Object.fromEntries(fields.map(([key, field]) => [key, withoutUndefined(field)])) as Value;
 }
+
+/** For a spread: only the lists and maps that hold something. */
+export function nonEmpty<Fields extends Record<string, object>>(fields: Fields): Partial<Fields> {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, field]) => Object.keys(field).length > 0),
+  ) as Partial<Fields>;
+}

@@ -12,6 +12,10 @@ export interface KubeObject {
   readonly [field: string]: unknown;
 }
 
+/** A copy that the user's function may change. */
+// biome-ignore lint/suspicious/noExplicitAny: A patch reaches into kinds that have no types here.
+export type EditableObject = Record<string, any>;
+
 export type TypeMeta = Pick<KubeObject, 'apiVersion' | 'kind'>;
 
 export type FieldPath = readonly (string | number)[];

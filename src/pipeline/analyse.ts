@@ -1,6 +1,10 @@
+import { invalidArgoCdObject } from '../argocd/check';
 import type { ClusterContext, Finding, Origin, Rule, RuleContext } from '../checks/rule';
 import { builtInRules } from '../checks/rules';
 import { generatedFileFindings } from '../checks/rules/argocd-skips';
+import { invalidObject } from '../checks/rules/invalid-object';
+import { plaintextSecret } from '../checks/rules/plaintext-secret';
+import { unsetValue } from '../checks/rules/unset-value';
 import { runRules } from '../checks/run';
 import { ValidatedObjects } from '../checks/validated-objects';
 import { type ClusterFacts, poolsOf } from '../model/cluster';
@@ -10,7 +14,7 @@ import { type ObjectFile, objectsIn } from '../model/object-file';
 import { Scopes } from '../model/scope';
 import { Placement } from '../placement/placement';
 import { type PlacementView, viewOf } from '../placement/view';
-import type { Release } from '../release/release';
+import { looseRelease, type Release } from '../release/release';
 
 /** What is known about a cluster, beside what is sent to it. */
 export interface ClusterSettings {
@@ -39,7 +43,7 @@ export class Analysis {
   readonly releases: readonly Release[];
   /** A single `undefined` for anyone's YAML. Among a fleet's releases, such YAML belongs to each environment. */
   private readonly environments: readonly (string | undefined)[];
-  private readonly validated: ValidatedObjects;
+  readonly validated: ValidatedObjects;
   private readonly evidence: readonly KubeObject[];
   private readonly origins = new Map<KubeObject, Origin>();
 
@@ -64,7 +68,7 @@ export class Analysis {
   }
 
   /** Before waivers. Each has at most one environment. */
-  findings(): Finding[] {
+  findings(builtIn = builtInRules(this.validated)): Finding[] {
     const { state, validated, placement, originOf } = this;
     const shared = {
       evidence: this.evidence,
@@ -89,15 +93,13 @@ export class Analysis {
       return attribute(runRules(rules, context, originOf), [environment]);
     };
     return [
-      ...attribute(runRules(builtInRules(validated), whole, originOf), this.environments),
+      ...attribute(runRules(builtIn, whole, originOf), this.environments),
+      ...this.releases.flatMap(({ environment, applications, hasStockApplications }) =>
+        attribute(argoCdFindings(applications && !hasStockApplications ? [applications] : []), [environment]),
+      ),
       ...this.releases.flatMap((release) => [...(release.findings ?? []), ...fileFindingsOf(release)]),
       ...this.environments.flatMap(ofUser),
     ];
-  }
-
-  /** The objects whose shape is too wrong to place. */
-  get malformed(): readonly KubeObject[] {
-    return this.validated.malformed;
   }
 
   parts(): EnvironmentPart[] {
@@ -108,7 +110,7 @@ export class Analysis {
     return {
       environment,
       placement: viewOf(this.placement, ({ object }) => this.belongsTo(environment, object)),
-      malformed: this.malformed.filter((object) => this.belongsTo(environment, object)),
+      malformed: this.validated.malformed.filter((object) => this.belongsTo(environment, object)),
     };
   }
 
@@ -126,6 +128,14 @@ export class Analysis {
   }
 
   private readonly originOf = (object: KubeObject): Origin | undefined => this.origins.get(object);
+}
+
+/** Argo CD's own objects are on its cluster, of which nothing more is known. */
+export function argoCdFindings(files: readonly ObjectFile[]): Finding[] {
+  if (files.length === 0) return [];
+  const analysis = new Analysis({ releases: [looseRelease(files)] });
+  const rules = [invalidObject(analysis.validated), invalidArgoCdObject, plaintextSecret, unsetValue];
+  return [...analysis.findings(rules), ...generatedFileFindings(files)];
 }
 
 /** A finding about no environment's object, such as one about a node, is each environment's. */

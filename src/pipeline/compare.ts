@@ -1,16 +1,19 @@
 /** The one way from two states of a cluster to a plan. */
-import { syncSettingsOf } from '../argocd/application';
+import { applicationOf } from '../argocd/application';
 import type { Finding } from '../checks/rule';
 import { objectsIn } from '../model/object-file';
 import { isNode } from '../placement/nodes';
 import { compareSides, type LocatedChange, type Owner } from '../plan/compare';
 import { findingChanges, type SideFindings } from '../plan/findings';
+import { type SyncSettings, syncSettingsOf } from '../plan/sync-settings';
 import type { Release } from '../release/release';
 import { Analysis, type ClusterSettings } from './analyse';
 
 /** One server's releases, before and after. */
 export interface ClusterPair extends ClusterSettings {
   readonly server: string;
+  /** The one that this commit is on, if it is known. */
+  readonly revision?: string;
   readonly before: readonly Release[];
   readonly after: readonly Release[];
 }
@@ -36,15 +39,29 @@ export interface Comparison {
 
 const namesOf = (releases: readonly Release[]): string[] => releases.flatMap(({ environment }) => environment ?? []);
 
-function ownersIn({ environment = '', components, applications }: Release, name: string | undefined): Owner[] {
-  return Array.from(components, ([component, files]) => ({
-    application: `${environment}/${component}`,
-    environment: name,
-    component,
+function delayOf({ isAutomated, revision }: SyncSettings, fleetRevision: string | undefined): string | undefined {
+  if (!isAutomated) return 'waits for a person to sync';
+  return fleetRevision !== undefined && revision !== fleetRevision ? `waits until ${revision} has it` : undefined;
+}
+
+function ownersIn(
+  { environment = '', components, applications }: Release,
+  name: string | undefined,
+  { revision }: ClusterPair,
+): Owner[] {
+  return Array.from(components, ([component, files]) => {
+    const sync = syncSettingsOf(applicationOf(applications?.objects ?? [], environment, component));
     // Nodes describe the cluster, and are not applied to it.
-    objects: objectsIn(files).filter((object) => !isNode(object)),
-    ...syncSettingsOf(applications?.objects ?? [], environment, component),
-  }));
+    const objects = objectsIn(files).filter((object) => !isNode(object));
+    return {
+      application: `${environment}/${component}`,
+      environment: name,
+      component,
+      objects,
+      sync,
+      delay: delayOf(sync, revision),
+    };
+  });
 }
 
 /** An environment that goes and one that comes on the same server are a rename. Gives the new name by the old. */
@@ -73,8 +90,8 @@ export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Compari
       : 'its environment is gone, and Applications delete nothing';
   };
   const changes = compareSides(
-    { owners: before.flatMap((each) => ownersIn(each, newNameOf(each))), placement: earlier.placement },
-    { owners: after.flatMap((each) => ownersIn(each, each.environment)), placement: later.placement },
+    { owners: before.flatMap((each) => ownersIn(each, newNameOf(each), pair)), placement: earlier.placement },
+    { owners: after.flatMap((each) => ownersIn(each, each.environment, pair)), placement: later.placement },
     whyGone,
   );
   for (const [from, environment] of renames) {

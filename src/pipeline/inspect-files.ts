@@ -2,10 +2,10 @@ import { groupFindings } from '../checks/group';
 import type { Finding } from '../checks/rule';
 import type { Input } from '../files/read-paths';
 import { groupBy, sum } from '../model/collections';
-import { ARGO_CD_DIRECTORY } from '../release/layout';
+import { ARGO_CD_DIRECTORY, ownerOf } from '../release/layout';
 import { asStored, storedReleases } from '../release/read';
-import { componentFilesOf, looseRelease, type Release } from '../release/release';
-import { Analysis, type ClusterSettings } from './analyse';
+import { filesOf, looseRelease, type Release } from '../release/release';
+import { Analysis, argoCdFindings, type ClusterSettings } from './analyse';
 import { type Inspection, inspectionOf } from './inspection';
 
 export interface FileSettings {
@@ -19,13 +19,15 @@ export interface FileSettings {
 /** Files are taken as one cluster's, except that dist holds a cluster for each server, and Argo CD's own objects. */
 export function inspectFiles(input: Input, settings: FileSettings, withPlacement: boolean): Inspection {
   const generated = input.files.filter(({ isGenerated }) => isGenerated).map(asStored);
-  const ofArgoCd = generated.filter(({ path }) => path.startsWith(`${ARGO_CD_DIRECTORY}/`)).map(({ parsed }) => parsed);
+  const shared = generated
+    .filter(({ path }) => path.startsWith(`${ARGO_CD_DIRECTORY}/`) && !ownerOf(path))
+    .map(({ parsed }) => parsed);
   const stored = [...storedReleases(generated).values()];
   const clusters = Array.from(
     groupBy(stored, ({ server, environment }) => server ?? settings.serverOf?.(environment) ?? environment).values(),
     (sharing) => sharing.map((each) => each.read()),
   );
-  const owned = new Set([...ofArgoCd, ...clusters.flat().flatMap(componentFilesOf)]);
+  const owned = new Set([...shared, ...clusters.flat().flatMap(filesOf)]);
   const loose = looseRelease(input.files.filter((file) => !owned.has(file)));
   const namesOf = (releases: readonly Release[]): string[] => releases.flatMap(({ environment }) => environment ?? []);
 
@@ -35,8 +37,7 @@ export function inspectFiles(input: Input, settings: FileSettings, withPlacement
       withPlacement,
     ),
   );
-  const argoCd = new Analysis({ releases: [looseRelease(ofArgoCd)] });
-  const findings = [...input.findings, ...inspected.flatMap((each) => each.findings), ...argoCd.findings()];
+  const findings = [...input.findings, ...inspected.flatMap((each) => each.findings), ...argoCdFindings(shared)];
   return {
     objects: sum(input.files, ({ objects }) => objects.length),
     passedOver: input.passedOver,

@@ -34,7 +34,10 @@ export async function inspectFleet(
     objects: sum(results, ({ objects }) => objects),
     passedOver: 0,
     findings: groupFindings(
-      project.waive([...findings, ...results.flatMap((result) => result.findings)], clusters.flat()),
+      project.waive(
+        [...project.sharedFindings(), ...findings, ...results.flatMap((result) => result.findings)],
+        clusters.flat(),
+      ),
     ),
     clusters: selected.flatMap((name) => reports.get(name) ?? []),
   };

@@ -1,4 +1,5 @@
 import type { RenderedRelease } from '../argocd/applications';
+import { mergeSettings } from '../argocd/merge';
 import { settingChanges } from '../plan/compare';
 import { filesIn, type Snapshot } from '../release/git';
 import { parseStored, type StoredRelease, storedReleases } from '../release/read';
@@ -36,7 +37,13 @@ export const planTask: Task<{ snapshot: Snapshot; lifetimes: Lifetimes }, Cluste
       });
       return renderer.attempt(names.after, () => {
         const comparison = compareCluster(
-          { ...renderer.project.settingsOf(names.after), server, before, after },
+          {
+            ...renderer.project.settingsOf(names.after),
+            server,
+            before,
+            after,
+            revision: mergeSettings([renderer.project.fleet.argocd]).revision,
+          },
           lifetimes,
         );
         return { ...comparison, changes: [...comparison.changes, ...settings] };

@@ -14,7 +14,7 @@ import type { StoredRelease } from '../release/read';
 import { buildComponents } from '../sources/build';
 import { ImportedFiles } from '../sources/files';
 import { finishNow, type Steps } from '../sources/steps';
-import type { ClusterSettings } from './analyse';
+import { argoCdFindings, type ClusterSettings } from './analyse';
 
 /** All that another thread needs to open the same project. */
 export interface ProjectSource {
@@ -107,6 +107,11 @@ export class Project {
       clusterScopedKinds: environments.flatMap(({ clusterScopedKinds }) => clusterScopedKinds ?? []),
       rulesOf: (name) => [...(this.fleet.rules ?? []), ...(this.environments.get(name ?? '')?.rules ?? [])],
     };
+  }
+
+  /** About the root and the shards. */
+  sharedFindings(): Finding[] {
+    return this.fleet.argocd?.customize ? argoCdFindings(this.applications.sharedFiles(this.select())) : [];
   }
 
   /** Applies the waivers of the fleet, its environments and their components, to a run that covered `checked`. */

@@ -96,7 +96,11 @@ class Synth {
       const input = { argoCdListing, dropRetired: options.dropRetired ?? false, writes: !options.check };
       const { results, ...remarks } = await threads.map(synthTask, input, clusters);
       const changes = [...results, shared].flatMap((part) => part.changes);
-      const found = [...[remarks, ...results, shared].flatMap((part) => part.findings), ...this.sizeFindings(results)];
+      const found = [
+        ...project.sharedFindings(),
+        ...[remarks, ...results, shared].flatMap((part) => part.findings),
+        ...this.sizeFindings(results),
+      ];
       const findings = groupFindings(project.waive(found, this.selected));
       if (!options.check && !hasErrors(findings)) {
         await typesChecked?.();
@@ -149,6 +153,7 @@ class Synth {
   private sharedFiles(): RenderedFile[] {
     const { dist, argoCdListing, project } = this;
     const files = project.applications.sharedFiles(
+      project.select(),
       this.isWhole && this.options.dropRetired ? [] : argoCdListing.keys(),
     );
     const [root, shards] = [ROOT_FILE, SHARDS_FILE].map((path) => dist.readReplaceable(path, argoCdListing));

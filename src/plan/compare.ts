@@ -5,6 +5,7 @@ import { listSome } from '../model/text';
 import type { PlacementView } from '../placement/view';
 import type { Change } from './change';
 import { changesTo } from './object-changes';
+import type { SyncSettings } from './sync-settings';
 
 /** One component's objects, and how its Application syncs them. YAML from outside a fleet is one nameless component. */
 export interface Owner {
@@ -14,8 +15,9 @@ export interface Owner {
   readonly environment?: string;
   readonly component: string;
   readonly objects: readonly KubeObject[];
-  readonly prunes: boolean;
-  readonly serverSideApply: boolean;
+  readonly sync: SyncSettings;
+  /** Why its changes do not reach the cluster by themselves, if they do not. */
+  readonly delay?: string;
 }
 
 /** One cluster at one time. */
@@ -43,10 +45,11 @@ function whyKept(
   successor: Owner | undefined,
   whyGone: (owner: Owner) => string,
 ): string | undefined {
-  if (!successor) return whyGone(owner);
+  if (!successor)
+    return owner.sync.cascades && !hasSyncOption(object, 'Delete=false') && !isCrd(object) ? undefined : whyGone(owner);
   if (hasSyncOption(object, 'Prune=false')) return 'it is marked Prune=false';
   if (isSkipped(object)) return 'Argo CD skips it';
-  if (!successor.prunes) return 'pruning is off';
+  if (!successor.sync.prunes) return 'pruning is off, so it waits for a person to prune it';
   return isCrd(object) ? 'Argo CD never prunes a CRD' : undefined;
 }
 
@@ -54,6 +57,12 @@ function departure(object: KubeObject, kept: string | undefined): Pick<Change, '
   if (kept) return { category: 'orphan', summary: `stays in the cluster with no owner: ${kept}` };
   if (groupKindOf(object) === '/Namespace') return { category: 'delete', summary: 'deleted, with everything in it' };
   return { category: 'delete', summary: holdsData(object) ? 'deleted, with the data that it holds' : 'deleted' };
+}
+
+function delayed(change: Change, owner: Owner | undefined): Change {
+  if (!owner?.delay) return change;
+  // A long text's lines follow the first.
+  return { ...change, summary: change.summary.replace(/$/m, () => ` (${owner.delay})`) };
 }
 
 function describeMove(from: Owner, to: Owner, { isKept, isChanged }: { isKept: boolean; isChanged: boolean }): string {
@@ -103,9 +112,10 @@ export function compareSides(before: Side, after: Side, whyGone: (owner: Owner) 
   for (const [identity, owned] of earlier) {
     if (later.has(identity)) continue;
     const { object, owner } = owned;
+    const kept = keptBecause(owned);
+    const change = { ...departure(object, kept), object: describe(object) };
     changes.push({
-      ...departure(object, keptBecause(owned)),
-      object: describe(object),
+      ...delayed(change, kept ? undefined : successors.get(owner.application)),
       environment: owner.environment,
     });
   }
@@ -113,16 +123,20 @@ export function compareSides(before: Side, after: Side, whyGone: (owner: Owner) 
     const { environment } = owner;
     const previous = earlier.get(identity);
     if (!previous) {
-      changes.push({ category: 'create', object: describe(object), summary: 'created', environment });
+      changes.push({
+        ...delayed({ category: 'create', object: describe(object), summary: 'created' }, owner),
+        environment,
+      });
       continue;
     }
-    const own = changesTo(previous.object, object, owner.serverSideApply);
+    const own = changesTo(previous.object, object, owner.sync);
     const from = previous.owner.environment;
-    if (from !== environment || previous.owner.component !== owner.component) {
+    const isRecreated = previous.owner.application !== owner.application && previous.owner.sync.cascades;
+    if (from !== environment || previous.owner.component !== owner.component || isRecreated) {
       const fate = { isKept: keptBecause(previous) !== undefined, isChanged: own.length > 0 };
       own.push({ category: 'move', object: describe(object), summary: describeMove(previous.owner, owner, fate) });
     }
-    for (const change of own) changes.push({ ...change, environment, from });
+    for (const change of own) changes.push({ ...delayed(change, owner), environment, from });
   }
   for (const [identity, change] of nodeChanges(before.placement, after.placement, scopes)) {
     changes.push({ ...change, environment: later.get(identity)?.owner.environment });

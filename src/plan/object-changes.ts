@@ -9,6 +9,7 @@ import { diffFields, type FieldChange, isEqual } from './diff';
 import { isImmutable } from './immutable';
 import { withSecretsHidden } from './secrets';
 import { strategyRefusal } from './strategy';
+import { type SyncSettings, syncSettingsOf } from './sync-settings';
 
 const ROLLING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
@@ -43,13 +44,23 @@ function asStored({ status: _, stringData, ...object }: KubeObject): KubeObject 
   return { ...object, data: { ...(object.data as object), ...Object.fromEntries(encoded) } };
 }
 
-/** What applying `after` over `before` does, a field at a time. `serverSideApply` is the Application's setting. */
-export function changesTo(before: KubeObject, after: KubeObject, serverSideApply = false): Change[] {
+/** What applying `after` over `before` does, a field at a time. */
+export function changesTo(
+  before: KubeObject,
+  after: KubeObject,
+  { serverSideApply, ignores }: SyncSettings = syncSettingsOf(undefined),
+): Change[] {
   if (isEqual(before, after)) return [];
   return diffFields(withSecretsHidden(asStored(before)), withSecretsHidden(asStored(after))).map((change) => {
     const object = describe(after);
     if (isSkipped(after))
       return { category: 'update', object, summary: `${describeField(change)} (Argo CD skips it: apply it by hand)` };
+    if (ignores(after, change.fields))
+      return {
+        category: 'update',
+        object,
+        summary: `${describeField(change)} (not applied: it is in ignoreDifferences)`,
+      };
     const refusal = !isRecreated(after) && strategyRefusal(change, before, isAppliedServerSide(after, serverSideApply));
     if (refusal) return { category: 'immutable', object, summary: `${describeField(change)} (${refusal})` };
     const category = categoryOf(change, before, after);

@@ -1,4 +1,4 @@
-import { type SyncPolicy, syncPolicyOf } from '../argocd/settings';
+import { mergeSettings } from '../argocd/merge';
 import type { Environment, Fleet } from '../fleet/fleet';
 import { compareText } from '../model/collections';
 import { dnsSubdomainUpTo } from '../model/names';
@@ -15,7 +15,6 @@ import { fitForServerSideApply } from './server-side';
 export interface RenderedComponents extends Release<RenderedFile> {
   readonly environment: string;
   readonly built: readonly BuiltComponent[];
-  readonly syncPolicies: ReadonlyMap<string, SyncPolicy>;
   readonly scopes: Scopes;
 }
 
@@ -49,12 +48,10 @@ export function renderComponents(
   environment: Environment,
   built: readonly BuiltComponent[],
 ): RenderedComponents {
-  const syncPolicies = new Map(
-    built.map(({ component }) => [component.name, syncPolicyOf(fleet.argocd, component.argocd)]),
-  );
-  const rendered = built.flatMap(({ component, objects }) =>
-    syncPolicies.get(component.name)?.serverSideApply ? fitForServerSideApply(objects) : objects,
-  );
+  const rendered = built.flatMap(({ component, objects }) => {
+    const { syncPolicy } = mergeSettings([fleet.argocd, environment.argocd, component.argocd]);
+    return syncPolicy.serverSideApply ? fitForServerSideApply(objects) : objects;
+  });
   const scopes = new Scopes(rendered, environment.clusterScopedKinds);
   const manifests = prepare(rendered, scopes);
   return {
@@ -69,7 +66,6 @@ export function renderComponents(
       findings.map((finding) => ({ ...finding, component: component.name, environments: [environment.name] })),
     ),
     built,
-    syncPolicies,
     scopes,
   };
 }

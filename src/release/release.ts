@@ -8,6 +8,8 @@ export interface Release<File extends ObjectFile = ObjectFile> {
   readonly components: ReadonlyMap<string, readonly File[]>;
   /** The environment's project, then its Applications. */
   readonly applications?: File;
+  /** Those hold nothing of the user's but validated names, so they need no checking. */
+  readonly hasStockApplications?: boolean;
   /** About the source that it was rendered from. */
   readonly findings?: readonly Finding[];
 }

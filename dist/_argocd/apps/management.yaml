@@ -58,7 +58,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 10
+      limit: 80
       backoff:
         maxDuration: 30s
 ---
@@ -81,7 +81,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
+      limit: 10
       backoff:
         maxDuration: 30s
     syncOptions:

@@ -90,7 +90,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
+      limit: 80
       backoff:
         maxDuration: 30s
     syncOptions:
@@ -115,7 +115,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
+      limit: 10
       backoff:
         maxDuration: 30s
     syncOptions:
@@ -163,7 +163,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
+      limit: 10
       backoff:
         maxDuration: 30s
     syncOptions:

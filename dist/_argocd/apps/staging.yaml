@@ -70,7 +70,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
+      limit: 10
       backoff:
         maxDuration: 30s
     syncOptions:
@@ -95,7 +95,7 @@ spec:
       prune: true
       selfHeal: true
     retry:
-      limit: 20
+      limit: 10
       backoff:
         maxDuration: 30s
     syncOptions:

@@ -30,7 +30,7 @@ describe("Argo CD's objects", () => {
     ['3.2', { limit: 20, refresh: true }],
     ['v3.10.0', { limit: 20, refresh: true }],
   ])('Argo CD %s retries with %o', (version, retry) => {
-    const files = filesOf([environment('one', { a: holding(object('v1', 'ConfigMap', 'a')) })], { version });
+    const files = filesOf([environment('one', { a: holding(object('v1', 'ConfigMap', 'a', {}, {})) })], { version });
     expect(files.get('_argocd/apps/one.yaml').objects[1].spec.syncPolicy.retry).toEqual({
       ...retry,
       backoff: { maxDuration: '30s' },

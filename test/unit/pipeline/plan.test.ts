@@ -94,6 +94,40 @@ describe('against Git', () => {
     ]);
   });
 
+  test("it follows each Application's own settings", async () => {
+    const by = {
+      manual: { argocd: { syncPolicy: { automated: false } } },
+      unpruned: {
+        argocd: {
+          syncPolicy: { prune: false },
+          ignoreDifferences: [{ group: 'apps', kind: 'Deployment', jsonPointers: ['/spec/replicas'] }],
+        },
+      },
+      pinned: { argocd: { revision: 'v1' } },
+    };
+    const fleet = (...objects) => Object.fromEntries(Object.keys(by).map((name) => [name, { x: objects }]));
+    const project = (await committed(fleet(a, deployment('web', 0)), { by })).withFleet(fleet(deployment('web', 1)), {
+      by,
+    });
+    expect(await planned(project)).toEqual([
+      'delete ConfigMap/demo/a: deleted (waits for a person to sync)',
+      'delete ConfigMap/demo/a: deleted (waits until v1 has it)',
+      expect.stringMatching(/^orphan ConfigMap\/demo\/a: .*waits for a person to prune it/),
+      'update Deployment/demo/web: spec.replicas: 0 → 1 (waits for a person to sync)',
+      'update Deployment/demo/web: spec.replicas: 0 → 1 (waits until v1 has it)',
+      'update Deployment/demo/web: spec.replicas: 0 → 1 (not applied: it is in ignoreDifferences)',
+    ]);
+  });
+
+  test('with a finalizer, a removed component is deleted', async () => {
+    const project = testProject().withFleet({ one: { x: [a], y: [b] } });
+    const finalize =
+      "argocd: { customize: (each) => { each.metadata.finalizers = ['resources-finalizer.argocd.argoproj.io']; } }, ...settings,";
+    await project.replace('environments/index.ts', '...settings,', finalize).synth();
+    project.commit();
+    expect(await planned(project.withFleet({ one: { x: [a] } }))).toEqual(['delete ConfigMap/demo/b: deleted']);
+  });
+
   test('two copies of dist give the same plan as the fleet', async () => {
     const options = { ...oneCluster, argocd: { syncPolicy: { serverSideApply: true } } };
     const project = await committed({ one: { x: [a, running({})] }, two: { x: [b] } }, options);

@@ -1,0 +1,49 @@
+/** The one merge rule. Levels come outermost first: the fleet, the environment, the component. */
+import { withoutUndefined } from '../model/collections';
+import type { ApplicationSettings, ProjectSettings, Retry } from './settings';
+
+type Levels<Settings> = readonly (Settings | undefined)[];
+
+/** Field by field, the last level that sets one wins. */
+function byField<Fields extends object>(levels: Levels<Fields>): Fields {
+  return Object.assign({}, ...levels.map(withoutUndefined));
+}
+
+/** Item by item, the last of each name wins. */
+function byName<Item>(levels: Levels<readonly Item[]>, nameOf: (item: Item) => unknown): Item[] {
+  return [...new Map(levels.flatMap((items) => items ?? []).map((item) => [nameOf(item), item])).values()];
+}
+
+export function mergeOptions(levels: Levels<readonly string[]>): string[] {
+  return byName(levels, (option) => option.split('=')[0]);
+}
+
+export function mergeRetries(levels: Levels<Retry>): Retry {
+  return { ...byField(levels), backoff: byField(levels.map((level) => level?.backoff)) };
+}
+
+export type MergedSettings = Required<Omit<ApplicationSettings, 'customize'>>;
+
+export function mergeSettings(levels: Levels<ApplicationSettings>): MergedSettings {
+  return {
+    revision: levels.findLast((level) => level?.revision !== undefined)?.revision ?? 'HEAD',
+    syncPolicy: byField(levels.map((level) => level?.syncPolicy)),
+    syncOptions: mergeOptions(levels.map((level) => level?.syncOptions)),
+    retry: mergeRetries(levels.map((level) => level?.retry)),
+    ignoreDifferences: levels.flatMap((level) => level?.ignoreDifferences ?? []),
+    labels: byField(levels.map((level) => level?.labels)),
+    annotations: byField(levels.map((level) => level?.annotations)),
+  };
+}
+
+export function mergeProjects(levels: Levels<ProjectSettings>): Required<ProjectSettings> {
+  return {
+    syncWindows: levels.flatMap((level) => level?.syncWindows ?? []),
+    roles: byName(
+      levels.map((level) => level?.roles),
+      ({ name }) => name,
+    ),
+    labels: byField(levels.map((level) => level?.labels)),
+    annotations: byField(levels.map((level) => level?.annotations)),
+  };
+}

@@ -4,6 +4,7 @@ import { exporterOn, openShift, teamConsole } from './bases/openshift';
 /** One node, which is master and worker. */
 export const dev: Environment = {
   name: 'dev',
+  stage: 'test',
   cluster: { ...openShift('dev'), topology: 'SingleReplica' },
   inventory: 'environments/inventory/dev.yaml',
   components: { console: teamConsole('dev'), 'topology-exporter': exporterOn('master') },

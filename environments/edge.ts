@@ -4,6 +4,7 @@ import { Billing } from './components/billing';
 /** Plain Kubernetes on AWS, with its own autoscaler. */
 export const edge: Environment = {
   name: 'edge',
+  stage: 'canary',
   cluster: { platform: 'kubernetes', kubernetesVersion: '1.33', server: 'https://edge.example.com:6443' },
   inventory: 'environments/inventory/edge.yaml',
   components: {

@@ -7,5 +7,6 @@ import { staging } from './staging';
 
 export default defineFleet({
   repoUrl: 'https://git.example.com/platform/gitops.git',
+  stages: ['test', 'canary', 'production'],
   environments: [dev, staging, production, management, edge],
 });

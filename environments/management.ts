@@ -12,6 +12,7 @@ const blue: HostedControlPlaneProps = {
 /** A HyperShift management cluster. */
 export const management: Environment = {
   name: 'management',
+  stage: 'production',
   cluster: openShift('management'),
   inventory: 'environments/inventory/management.yaml',
   components: { console: teamConsole('management'), 'blue-storage': storageOperands(blue, 'eu-west-1') },

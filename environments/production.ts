@@ -3,6 +3,7 @@ import { exporterOn, openShift, teamConsole } from './bases/openshift';
 
 export const production: Environment = {
   name: 'production',
+  stage: 'production',
   cluster: { ...openShift('production'), pools: [rolePool('master'), rolePool('worker'), rolePool('worker-cnf')] },
   inventory: 'environments/inventory/production.yaml',
   components: {

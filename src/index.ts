@@ -80,3 +80,4 @@ export type { Outcome } from './placement/outcomes';
 export type { PlacedWorkload, PlacementResult } from './placement/report';
 export type { PlacementView } from './placement/view';
 export type { Plan, PlannedChange } from './plan/change';
+export type { ImageChange, Waiting } from './stages/waiting';

@@ -63,5 +63,8 @@ export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions
 /** What the `synth` command does, on this thread, and without the type check. */
 export async function synth(fleet: Fleet, options: ProjectOptions & SynthOptions = {}): Promise<SynthReport> {
   const project = projectOf(fleet, options);
-  return withDistLock(project.source.root, options, (lock) => synthProject(project, options, { lock }));
+  const { environments, check, dropRetired } = options;
+  return withDistLock(project.source.root, options, (lock) =>
+    synthProject(project, { environments, check, dropRetired }, { lock }),
+  );
 }

@@ -1,8 +1,9 @@
-import { nonEmpty, sortedUnique, withoutUndefined } from '../model/collections';
+import { nonEmpty, sortedUnique, valueAt, withoutUndefined, withValueAt } from '../model/collections';
 import { SYNC_WAVE } from '../model/keys';
 import { annotationOf, groupKindOf, type KubeObject, type Labels, namespaceOf, specOf } from '../model/object';
 import { builtInKindOf, type Scopes } from '../model/scope';
 import { isSkipped } from '../model/sync-options';
+import { isEqual } from '../plan/diff';
 import { ARGO_CD_API, type Destination } from './application';
 import { mergeProjects } from './merge';
 import type { ArgoCd, ProjectSettings } from './settings';
@@ -182,4 +183,27 @@ export function withGrants(project: KubeObject, added: readonly Grant[], retired
       ),
     },
   });
+}
+
+export function hasSameDestination(one: KubeObject, other: KubeObject): boolean {
+  const addressOf = (project: KubeObject): unknown[] => [
+    serverOfProject(project),
+    valueAt(project, ['spec', 'destinations', 0, 'name']),
+  ];
+  return isEqual(addressOf(one), addressOf(other));
+}
+
+/** Whether two projects differ only in their grants. */
+export function hasSameSettings(one: KubeObject, other: KubeObject): boolean {
+  const grants = {
+    destinations: null,
+    clusterResourceWhitelist: null,
+    namespaceResourceWhitelist: null,
+    namespaceResourceBlacklist: null,
+  };
+  const settingsOf = (project: KubeObject): KubeObject => ({
+    ...withValueAt(project, ['metadata', 'annotations', RETIRED], null),
+    spec: { ...(project.spec as object), ...grants },
+  });
+  return isEqual(settingsOf(one), settingsOf(other));
 }

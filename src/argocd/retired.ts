@@ -7,12 +7,16 @@ import { componentFilesOf } from '../release/release';
 import { type Grant, grantsFor, grantsOfProject, RETIRED } from './project';
 
 /** What the objects need that have just left a remaining component. Undefined if dist can no longer tell. */
-function grantsOfDeparted(current: RenderedComponents, stored: StoredRelease): Grant[] | undefined {
+export function grantsOfDeparted(
+  current: RenderedComponents,
+  stored: StoredRelease,
+  among: Iterable<string> = current.components.keys(),
+): Grant[] | undefined {
   try {
     const { components, applications } = stored.read(current);
     const listed = applications?.objects.filter(({ kind }) => kind === 'Application') ?? [];
     if (components.size < listed.length) return undefined;
-    const earlier = objectsIn([...current.components.keys()].flatMap((name) => components.get(name) ?? []));
+    const earlier = objectsIn([...among].flatMap((name) => components.get(name) ?? []));
     const objects = objectsIn(componentFilesOf(current));
     const scopes = new Scopes([...earlier, ...objects]);
     const remaining = new Set(objects.map((object) => scopes.identityOf(object)));

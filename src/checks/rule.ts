@@ -86,12 +86,13 @@ export interface Origin {
   readonly component?: string;
 }
 
-/** With one of these, objects are missing from the run. So neither can be waived. */
+/** With one of these, objects are missing from the run. So none can be waived. */
 export const RENDER_ERROR = 'render-error';
 export const UNREADABLE = 'unreadable';
+export const EDITED_BY_HAND = 'edited-by-hand';
 
 export function leavesObjectsOut({ rule }: Finding): boolean {
-  return rule === RENDER_ERROR || rule === UNREADABLE;
+  return [RENDER_ERROR, UNREADABLE, EDITED_BY_HAND].includes(rule);
 }
 
 export function hasErrors(findings: readonly Finding[]): boolean {

@@ -15,8 +15,9 @@ const namespace = (): Option =>
     if (!dnsLabel.accepts(name)) throw new InvalidArgumentError(`Give ${dnsLabel.expected}.`);
     return name;
   });
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const environment = (description: string): Option =>
-  new Option('-e, --environment <glob>', description).argParser((glob, earlier: string[] = []) => [...earlier, glob]);
+  new Option('-e, --environment <glob>', description).argParser(collect);
 const threads = (): Option =>
   new Option('--threads <count>', 'how many threads render (default: by the size of the fleet)').argParser((text) => {
     if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 99.');
@@ -52,6 +53,29 @@ program
   .action(run(async () => (await import('./commands/synth')).synthCommand));
 
 program
+  .command('promote')
+  .description("write one stage's part of dist, once the stages before it have the change")
+  .argument('<stage>', "one of the fleet's stages")
+  .addOption(environment('part of the stage'))
+  .option('-c, --component <name>', 'only this component; may be repeated', collect)
+  .option(
+    '--applications <file>',
+    'a dump of the Applications, in which the stages before it must be Synced and Healthy',
+  )
+  .option('--force', 'go ahead of the stages before it, for an urgent fix')
+  .option('--drop-retired', 'drop the grants that were kept for pruning')
+  .addOption(threads())
+  .action(run(async () => (await import('./commands/promote')).promoteCommand));
+
+program
+  .command('status')
+  .description('show, for each component and stage, whether dist is current or waiting')
+  .addOption(format('json'))
+  .addOption(environment('part of the fleet'))
+  .addOption(threads())
+  .action(run(async () => (await import('./commands/status')).statusCommand));
+
+program
   .command('show')
   .description('print a file of dist as it would render now, whatever the findings')
   .argument('<path>', 'a file as a finding names it, or <environment>/<component>')
@@ -85,6 +109,7 @@ program
   .argument('[before]', 'a folder or file of manifests')
   .argument('[after]', 'the same, later')
   .option('--base <ref>', 'the commit to compare with (default: HEAD)')
+  .option('--promote <stage>', 'take this stage as promoted')
   .addOption(format('markdown', 'json'))
   .addOption(environment('part of the fleet'))
   .addOption(namespace())

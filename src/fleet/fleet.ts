@@ -8,6 +8,7 @@ import type { ImportSource } from './imports';
 /** What a component learns about the environment that it is rendered for. */
 export interface EnvironmentFacts {
   readonly name: string;
+  readonly stage?: string;
   readonly namespace?: string;
 }
 
@@ -27,6 +28,8 @@ export interface ComponentDefinition {
 
 export interface Environment {
   readonly name: string;
+  /** One of the fleet's `stages`. Required if it has any. */
+  readonly stage?: string;
   readonly cluster: Cluster;
   readonly argocd?: EnvironmentArgoCdSettings;
   readonly components: Readonly<Record<string, Component | ComponentDefinition>>;
@@ -47,6 +50,8 @@ export interface Fleet {
   /** The repository that holds dist, as Argo CD knows it. */
   readonly repoUrl: string;
   readonly environments: readonly Environment[];
+  /** In the order in which a change goes out. `synth` writes the first, and `promote` each of the others. */
+  readonly stages?: readonly string[];
   readonly argocd?: ArgoCdSettings;
   /** Run in every environment. */
   readonly rules?: readonly Rule[];
@@ -85,8 +90,8 @@ export function waiversOf({ waivers = [], environments }: Fleet): ScopedWaiver[]
   ];
 }
 
-export function factsOf({ name, namespace }: Environment): EnvironmentFacts {
-  return { name, namespace };
+export function factsOf({ name, stage, namespace }: Environment): EnvironmentFacts {
+  return { name, stage, namespace };
 }
 
 export interface ChartComponent extends NamedComponent {

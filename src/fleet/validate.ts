@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { WAIVERS } from '../checks/waivers';
 import { type ClusterFacts, inspectCluster } from '../model/cluster';
 import { groupBy, isRecord, valueAt } from '../model/collections';
-import { collectProblems, describeProblem } from '../model/problem';
+import { collectProblems, describeProblem, inspectChoice } from '../model/problem';
 import { quote } from '../model/text';
 import { COMPONENT_ARGO_CD, ENVIRONMENT_ARGO_CD, endlessRetryProblems, FLEET_ARGO_CD } from './argo-cd-schema';
 import type { Environment, Fleet } from './fleet';
@@ -70,6 +70,7 @@ const COMPONENT = v.lazy((input) => (isRecord(input) ? DEFINITION : FUNCTION));
 
 const ENVIRONMENT = v.strictObject({
   name,
+  stage: v.optional(name),
   // `inspectCluster` sees to the facts, and a team may add its own for its components.
   cluster: v.looseObject({ server: url(/^https?:\/\/[^\s*]+$/, 'the URL of the API server') }),
   argocd: v.optional(ENVIRONMENT_ARGO_CD),
@@ -86,15 +87,27 @@ const ENVIRONMENT = v.strictObject({
 const FLEET = v.strictObject({
   repoUrl: url(/^[^\s*]+$/, 'the URL of the Git repository'),
   environments: v.pipe(v.array(ENVIRONMENT), v.nonEmpty('must hold at least one environment')),
+  stages: v.optional(
+    v.pipe(
+      v.array(name),
+      v.nonEmpty('must hold at least one stage'),
+      v.checkItems(
+        (stage, index, all) => all.indexOf(stage) === index,
+        ({ input }) => `names ${quote(input)} a second time`,
+      ),
+    ),
+  ),
   argocd: v.optional(FLEET_ARGO_CD),
   rules,
   waivers,
 });
 
-function problemsOf({ cluster, components }: Environment): string[] {
+function problemsOf({ stage, cluster, components }: Environment, { stages }: Fleet): string[] {
   const misnamed = Object.keys(components).flatMap((each) => v.safeParse(name, each).issues ?? []);
   return [
     ...collectProblems((report) => inspectCluster(cluster, report)).map(describeProblem),
+    ...collectProblems((report) => stages && inspectChoice(stage, stages, ['stage'], report)).map(describeProblem),
+    ...(stage !== undefined && !stages ? ['stage is set, but the fleet has no `stages`: list them in order'] : []),
     ...misnamed.map(({ message }) => `a component's name ${message}`),
   ];
 }
@@ -110,7 +123,7 @@ export function validateFleet(candidate: unknown): Fleet {
   const fleet = candidate as Fleet;
   const problems = [...groupBy(fleet.environments, (each) => each.name)].flatMap(([each, [environment, twin]]) => [
     ...(twin ? [`Two environments are called ${quote(each)}: rename one`] : []),
-    ...problemsOf(environment).map((problem) => `Environment ${quote(each)}: ${problem}`),
+    ...problemsOf(environment, fleet).map((problem) => `Environment ${quote(each)}: ${problem}`),
   ]);
   refuseProblems(heading, [...problems, ...endlessRetryProblems(fleet)]);
   return fleet;

@@ -4,13 +4,13 @@ import { foreignFileFinding } from '../checks/rules/argocd-skips';
 import type { Dist, Listing } from '../release/dist-folder';
 import { DIST } from '../release/layout';
 import type { StoredRelease } from '../release/read';
-import type { RenderedFile } from '../release/rendered-file';
+import type { OutputFile } from '../release/rendered-file';
 import type { FileChange } from './write';
 
 /** What has to happen to one part of dist. */
 export interface DistChanges {
   readonly changes: readonly FileChange[];
-  readonly changed: readonly RenderedFile[];
+  readonly changed: readonly OutputFile[];
   /** About the user's own files there. */
   readonly findings: readonly Finding[];
 }
@@ -29,7 +29,7 @@ export function joinChanges(parts: readonly DistChanges[]): DistChanges {
 export function updatesIn(
   dist: Dist,
   listing: Listing,
-  files: readonly RenderedFile[],
+  files: readonly OutputFile[],
   stored?: StoredRelease,
 ): DistChanges {
   const changed = files.filter(({ path, text }) => dist.readReplaceable(path, listing, stored?.fileAt(path)) !== text);

@@ -3,19 +3,18 @@ import { addressOf } from '../argocd/root';
 import { groupFindings } from '../checks/group';
 import { type Finding, hasErrors } from '../checks/rule';
 import { directorySizeFinding } from '../checks/rules/argocd-skips';
-import { componentsOf, isChart } from '../fleet/fleet';
-import { compareText, groupBy, sortedUnique, sum } from '../model/collections';
+import { ManifestFile } from '../files/manifest-file';
+import { compareText, groupBy, sum } from '../model/collections';
 import { UsageError } from '../model/error';
-import { Dist, isStaged, type Listing } from '../release/dist-folder';
-import { ARGO_CD_DIRECTORY, DIST, ownerOf, ROOT_FILE, SHARDS_FILE } from '../release/layout';
+import { type Dist, isStaged, type Listing } from '../release/dist-folder';
+import { ARGO_CD_DIRECTORY, DIST, ownerOf, ROOT_FILE, recordPath, STAGES_DIRECTORY } from '../release/layout';
 import type { DistLock } from '../release/lock';
-import { parseStored, storedReleases } from '../release/read';
-import type { RenderedFile } from '../release/rendered-file';
-import { LOCK_FILE } from '../sources/helm/lock';
-import { type DistChanges, joinChanges, leftoversIn, NO_CHANGES, updatesIn } from './dist-changes';
+import type { Waiting } from '../stages/waiting';
+import { type DistChanges, joinChanges, leftoversIn, updatesIn } from './dist-changes';
+import { type GroupedNote, groupNotes, notesOnHelmVersion, notesOnRemoved } from './notes';
 import type { Project } from './project';
-import type { Note } from './renderer';
-import { type ClusterMembers, type SynthResult, synthTask } from './synth-task';
+import { Scope } from './scope';
+import { type ClusterMembers, type SynthInput, synthTask } from './synth-task';
 import { type ThreadOptions, Threads } from './threads';
 import { batchOf, type FileChange, writeChanges } from './write';
 
@@ -36,7 +35,9 @@ export interface SynthReport {
   /** What differs from dist, by path within it. It was written unless `check` is set or a finding is an error. */
   readonly changes: readonly FileChange[];
   readonly findings: readonly Finding[];
-  readonly notes: readonly { readonly text: string; readonly environments: readonly string[] }[];
+  readonly notes: readonly GroupedNote[];
+  /** What the source has changed in later stages, and dist has not. */
+  readonly waiting: readonly Waiting[];
 }
 
 /** What must hold before anything is written. */
@@ -45,159 +46,153 @@ export interface WriteGuards {
   readonly typesChecked?: () => Promise<void>;
 }
 
-function groupNotes(notes: readonly Note[]): SynthReport['notes'] {
-  const byText = [...groupBy(notes, ({ text }) => text)].sort(([left], [right]) => compareText(left, right));
-  return byText.map(([text, own]) => ({ text, environments: sortedUnique(own.map(({ environment }) => environment)) }));
-}
-
-/** Helm's releases do not all render a chart alike, so a change in dist may be nobody's edit. */
-function notesOnHelmVersion(project: Project, changes: readonly FileChange[]): Note[] {
-  const environments = changes.flatMap(({ path, action }) => {
-    const { environment = '', component } = ownerOf(path) ?? {};
-    const components =
-      action === 'changed' && project.has(environment) ? componentsOf(project.environment(environment)) : [];
-    return components.some((each) => each.name === component && isChart(each)) ? environment : [];
-  });
-  const locked = environments.length > 0 ? project.imported.lock?.helm : undefined;
-  const installed = locked && project.imported.programs.versionOf('helm');
-  if (installed === locked) return [];
-  const text =
-    `This is Helm ${installed}, but ${LOCK_FILE} records ${locked}, and that may be why charts in ${DIST} change. ` +
-    `Use ${locked}, or run \`cdk8s-fleet vendor\` to record this one.`;
-  return environments.map((environment) => ({ text, environment }));
+/** With a `stage`, the run is a promotion. */
+export interface RunOptions extends SynthOptions, ThreadOptions {
+  readonly stage?: string;
+  readonly components?: readonly string[];
 }
 
 /** One run over dist. The task sees to each environment's files, and this to everything else. */
 class Synth {
+  private readonly scope: Scope;
   private readonly dist: Dist;
-  private readonly selected: ReadonlySet<string>;
-  private readonly isWhole: boolean;
-  private readonly top: Listing;
-  private readonly argoCdListing: Listing;
+  private readonly sharedListing: Listing;
+  /** The environments that dist has, and that the run does not cover. */
+  private readonly kept: readonly string[];
 
   constructor(
     private readonly project: Project,
-    private readonly options: SynthOptions & ThreadOptions,
+    private readonly options: RunOptions,
   ) {
-    this.dist = new Dist(project.source.root);
-    this.selected = new Set(project.select(options.environments));
-    this.isWhole = !options.environments?.length;
-    this.top = this.dist.top();
-    this.argoCdListing = this.dist.list(ARGO_CD_DIRECTORY);
+    const scope = new Scope(project, options);
+    this.scope = scope;
+    this.dist = scope.stored.folder;
+    this.sharedListing = new Map([...scope.stored.argoCdListing, ...this.dist.list(STAGES_DIRECTORY)]);
+    // An environment is removed whole, so a promotion of components leaves it.
+    const isCovered = (name: string): boolean => scope.selected.has(name) && (project.has(name) || !options.components);
+    this.kept = [...scope.inDist].filter((name) => !isCovered(name));
   }
 
   async run({ lock, typesChecked }: WriteGuards): Promise<SynthReport> {
-    const { project, options, dist, argoCdListing } = this;
-    const sharedFiles = this.sharedFiles();
-    const shared = joinChanges([updatesIn(dist, argoCdListing, sharedFiles), this.leftovers(sharedFiles)]);
-    const clusters = this.clusters();
+    const { project, options, scope } = this;
+    const input = this.input();
+    const clusters = this.clusters(input);
     const threads = new Threads(project, clusters.length, options);
     try {
-      const input = { argoCdListing, dropRetired: options.dropRetired ?? false, writes: !options.check };
       const { results, ...remarks } = await threads.map(synthTask, input, clusters);
+      const bytes = new Map(results.flatMap(({ applicationBytes }) => applicationBytes));
+      // One that has failed stays too.
+      const surviving = [...scope.inDist].filter((name) => project.has(name) || scope.isHeld(name));
+      const inDist = [...new Set([...bytes.keys(), ...this.kept, ...surviving])];
+      const shared = this.sharedChanges(inDist);
       const changes = [...results, shared].flatMap((part) => part.changes);
       const found = [
         ...project.sharedFindings(),
         ...[remarks, ...results, shared].flatMap((part) => part.findings),
-        ...this.sizeFindings(results),
+        ...this.sizeFindings(inDist, bytes),
       ];
-      const findings = groupFindings(project.waive(found, this.selected));
+      const findings = groupFindings(project.waive(found, scope.rendered));
       if (!options.check && !hasErrors(findings)) {
         await typesChecked?.();
         const batches = [batchOf(shared.changed), ...results.map(({ batch }) => batch)];
-        await writeChanges(dist, changes, batches, threads, () => lock?.confirm());
+        await writeChanges(this.dist, changes, batches, threads, () => lock?.confirm());
       }
+      const neighbours = options.stage === undefined ? clusters.flatMap(({ kept }) => kept) : [];
       return {
-        environments: this.selected.size,
+        environments: scope.rendered.length,
         changes: changes
           .filter(({ path }) => options.check || !isStaged(path))
           .sort((left, right) => compareText(left.path, right.path)),
         findings,
         notes: groupNotes([
           ...remarks.notes,
-          ...this.notesOnRemoved(clusters),
+          ...notesOnRemoved(project, neighbours),
           ...notesOnHelmVersion(project, changes),
         ]),
+        waiting: results.flatMap(({ waiting }) => waiting),
       };
     } finally {
       threads.close();
     }
   }
 
-  /** An environment that this run leaves alone counts on the server, and with the objects, that it has in dist. */
-  private clusters(): ClusterMembers[] {
-    const stored = this.isWhole ? [] : [...storedReleases(this.dist.filesIn(this.argoCdListing)).values()];
-    const kept = groupBy(
-      stored.filter(({ environment }) => !this.selected.has(environment)),
-      ({ server }) => server,
-    );
-    return Array.from(
-      groupBy(this.selected, (name) => this.project.serverOf(name)),
-      ([server, rendered]) => ({
-        server,
-        rendered,
-        kept: kept.get(server)?.map(({ environment }) => environment) ?? [],
-      }),
-    );
-  }
-
-  private notesOnRemoved(clusters: readonly ClusterMembers[]): Note[] {
-    const text = `The fleet no longer has this environment, but ${DIST} does. Run synth on the whole fleet to remove it.`;
-    return clusters
-      .flatMap(({ kept }) => kept)
-      .filter((name) => !this.project.has(name))
-      .map((environment) => ({ text, environment }));
-  }
-
-  /** A partial run adds the root if there is none, and otherwise leaves it alone. */
-  private sharedFiles(): RenderedFile[] {
-    const { dist, argoCdListing, project } = this;
-    const files = project.applications.sharedFiles(
-      project.select(),
-      this.isWhole && this.options.dropRetired ? [] : argoCdListing.keys(),
-    );
-    const [root, shards] = [ROOT_FILE, SHARDS_FILE].map((path) => dist.readReplaceable(path, argoCdListing));
-    if (this.isWhole || root === undefined) return files;
-    const earlierRoot = parseStored({ path: ROOT_FILE, read: () => root });
-    const isRootMoved = addressOf(earlierRoot.objects) !== addressOf(project.applications.rootFile().objects);
-    if (isRootMoved || files.find(({ path }) => path === SHARDS_FILE)?.text !== shards) {
-      const what = isRootMoved ? "root Application's name, namespace, repository or path" : 'list of shards';
+  private input(): SynthInput {
+    const { project, options, scope, sharedListing } = this;
+    const root = this.dist.readReplaceable(ROOT_FILE, sharedListing);
+    const current = project.applications.rootFile();
+    const isRootMoved = root !== undefined && this.addressIn(root) !== addressOf(current.objects);
+    const isResharded = [...sharedListing.keys()].some((path) => {
+      const environment = ownerOf(path)?.environment;
+      return environment !== undefined && path !== project.applications.pathOf(environment);
+    });
+    if (!scope.isWhole && (isRootMoved || isResharded)) {
+      const what = isRootMoved ? "root Application's name, namespace, repository or path" : 'number of shards';
       throw new UsageError(`The ${what} has to change, which touches every environment. Run synth on the whole fleet.`);
     }
-    return [];
+    return {
+      sharedListing,
+      records: scope.stages.records,
+      held: new Set([...scope.selected].filter((name) => scope.isHeld(name))),
+      unopened: new Set(scope.rendered.filter((name) => !scope.isOpen(name) && !scope.inDist.has(name))),
+      components: options.components,
+      isRootMoved,
+      dropRetired: options.dropRetired ?? false,
+      writes: !options.check,
+    };
   }
 
-  private leftovers(shared: readonly RenderedFile[]): DistChanges {
-    if (!this.isWhole) return NO_CHANGES;
-    const others = [...this.top.keys()].filter((name) => !this.selected.has(name));
-    const listing: Listing = new Map(
-      others.flatMap((name) => [...(name === ARGO_CD_DIRECTORY ? this.argoCdListing : this.dist.list(name))]),
+  /** Undefined for a root that has been edited until it cannot be read. */
+  private addressIn(text: string): string | undefined {
+    const file = new ManifestFile(ROOT_FILE, text);
+    return file.findings.length > 0 ? undefined : addressOf(file.objects);
+  }
+
+  private clusters({ held: allHeld }: SynthInput): ClusterMembers[] {
+    const { project, scope } = this;
+    const rendered = groupBy(scope.rendered, (name) => project.serverOf(name));
+    const [held, kept] = [scope.byStoredServer(allHeld), scope.byStoredServer(this.kept)];
+    return Array.from(new Set([...rendered.keys(), ...held.keys()]), (server) => ({
+      server,
+      rendered: rendered.get(server) ?? [],
+      held: held.get(server) ?? [],
+      kept: kept.get(server) ?? [],
+    }));
+  }
+
+  /** The root, the shards, and the files of whatever is no longer to be in dist. */
+  private sharedChanges(inDist: readonly string[]): DistChanges {
+    const { project, dist, scope, sharedListing } = this;
+    const { applications, fleet } = project;
+    const files = applications.sharedFiles(
+      inDist,
+      scope.isWhole && this.options.dropRetired ? [] : sharedListing.keys(),
     );
-    return leftoversIn(this.dist, listing, [
-      ...shared.map(({ path }) => path),
-      ...Array.from(this.selected, (name) => this.project.applications.pathOf(name)),
-    ]);
+    // A partial run adds the root if there is none, and otherwise leaves it alone.
+    const written = files.filter(({ path }) => scope.isWhole || path !== ROOT_FILE || !sharedListing.has(path));
+    const staying = new Set([...inDist, ARGO_CD_DIRECTORY, STAGES_DIRECTORY]);
+    const gone = [...(scope.isWhole ? dist.top().keys() : scope.selected)].filter((name) => !staying.has(name));
+    const listing: Listing = new Map([...sharedListing, ...gone.flatMap((name) => [...dist.list(name)])]);
+    const keepsRecords = fleet.stages !== undefined || !scope.isWhole;
+    const wanted = [
+      ...files.map(({ path }) => path),
+      ...inDist.flatMap((name) => [applications.pathOf(name), ...(keepsRecords ? [recordPath(name)] : [])]),
+    ];
+    return joinChanges([updatesIn(dist, sharedListing, written), leftoversIn(dist, listing, wanted)]);
   }
 
-  private sizeFindings(results: readonly SynthResult[]): Finding[] {
-    const { fleet, applications } = this.project;
-    const rendered = new Map(results.flatMap(({ applicationBytes }) => applicationBytes));
-    return [...groupBy(fleet.environments, ({ name }) => posix.dirname(applications.pathOf(name)))].flatMap(
-      ([directory, held]) =>
-        directorySizeFinding(
-          `${DIST}/${directory}`,
-          sum(held, ({ name }) => rendered.get(name) ?? this.dist.sizeOf(applications.pathOf(name))),
-        ).map((finding) => ({ ...finding, remedy: 'Raise argocd.shards.' })),
+  private sizeFindings(inDist: readonly string[], bytes: ReadonlyMap<string, number>): Finding[] {
+    const { applications } = this.project;
+    return [...groupBy(inDist, (name) => posix.dirname(applications.pathOf(name)))].flatMap(([directory, names]) =>
+      directorySizeFinding(
+        `${DIST}/${directory}`,
+        sum(names, (name) => bytes.get(name) ?? this.dist.sizeOf(applications.pathOf(name))),
+      ).map((finding) => ({ ...finding, remedy: 'Raise argocd.shards.' })),
     );
   }
 }
 
 /** Renders and checks everything, and only then brings dist up to date. */
-export async function synthProject(
-  project: Project,
-  options: SynthOptions & ThreadOptions,
-  guards: WriteGuards,
-): Promise<SynthReport> {
+export async function synthProject(project: Project, options: RunOptions, guards: WriteGuards): Promise<SynthReport> {
   await guards.lock?.held;
   return new Synth(project, options).run(guards);
 }

@@ -7,11 +7,12 @@ import { inspectTask } from './inspect';
 import { isolateUserCode } from './isolation';
 import { planTask } from './plan-task';
 import { Project } from './project';
+import { statusTask } from './status';
 import { synthTask } from './synth-task';
 import { type Assignment, type Reply, type Task, takeShare } from './threads';
 import { stageTask } from './write';
 
-const TASKS: readonly Task<never, never, unknown>[] = [synthTask, stageTask, inspectTask, planTask];
+const TASKS: readonly Task<never, never, unknown>[] = [synthTask, stageTask, inspectTask, planTask, statusTask];
 
 isolateUserCode();
 let project: Project | undefined;

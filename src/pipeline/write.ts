@@ -2,7 +2,7 @@ import { remember, sum } from '../model/collections';
 import { isFrozen } from '../model/frozen';
 import type { KubeObject } from '../model/object';
 import { Dist } from '../release/dist-folder';
-import type { RenderedFile } from '../release/rendered-file';
+import type { OutputFile } from '../release/rendered-file';
 import type { Task, Threads } from './threads';
 
 export interface FileChange {
@@ -27,8 +27,8 @@ function share(texts: readonly string[]): Uint8Array[] {
 /** By the one object in it, a file that many clusters have. */
 const sharedFiles = new WeakMap<KubeObject, Uint8Array>();
 
-export function batchOf(files: readonly RenderedFile[]): Batch {
-  const sharedObjectOf = ({ objects: [first, second] }: RenderedFile) =>
+export function batchOf(files: readonly OutputFile[]): Batch {
+  const sharedObjectOf = ({ objects: [first, second] }: OutputFile) =>
     first && !second && isFrozen(first) ? first : undefined;
   const own = share(files.filter((file) => !sharedObjectOf(file)).map(({ text }) => text)).values();
   return files.map((file) => {

@@ -1,7 +1,7 @@
 import { git, gitText } from '../files/git';
 import { UsageError } from '../model/error';
 import { quote } from '../model/text';
-import { DIST, normalizeText } from './layout';
+import { ARGO_CD_DIRECTORY, DIST, normalizeText, STAGES_DIRECTORY } from './layout';
 import type { StoredFile } from './read';
 
 /** Files by their path in dist, as slices of one buffer that threads share. */
@@ -26,14 +26,20 @@ function resolveCommit(root: string, ref: string): string | undefined {
   throw new UsageError(`Git knows no commit ${quote(ref)}. ${fix}.`);
 }
 
-/** The YAML files of dist, or of one folder in it, at a ref. `root` may be a subfolder of the repository. */
-export function snapshotAt(root: string, ref: string, folder = ''): Snapshot {
+/** The generated files of dist, or of some folders in it, at a ref. `root` may be a subfolder of the repository. */
+export function snapshotAt(root: string, ref: string, folders: readonly string[] = ['']): Snapshot {
   const commit = resolveCommit(root, ref);
-  const listed = (commit && git(root, ['ls-tree', '-r', '-z', commit, '--', `${DIST}/${folder}`])?.toString()) || '';
-  const files = Array.from(listed.matchAll(/100\d{3} blob (\w+)\t[^/]+\/([^\0]+\.yaml)\0/g), ([, id, path = '']) => ({
-    id,
-    path,
-  }));
+  const listed =
+    (commit &&
+      git(root, ['ls-tree', '-r', '-z', commit, '--', ...folders.map((folder) => `${DIST}/${folder}`)])?.toString()) ||
+    '';
+  const files = Array.from(
+    listed.matchAll(/100\d{3} blob (\w+)\t[^/]+\/([^\0]+\.(?:yaml|lock))\0/g),
+    ([, id, path = '']) => ({
+      id,
+      path,
+    }),
+  );
   const output =
     git(root, ['cat-file', '--batch', '--buffer'], files.map(({ id }) => `${id}\n`).join('')) ?? Buffer.alloc(0);
   const slices = new Map<string, [number, number]>();
@@ -58,10 +64,10 @@ export function filesIn({ bytes, slices }: Snapshot): StoredFile[] {
   }));
 }
 
-/** One folder of dist at HEAD. It is empty outside a repository, and without Git. */
-export function committedFiles(root: string, folder: string): StoredFile[] {
+/** Argo CD's objects and the stages' records at HEAD. There are none outside a repository, or without Git. */
+export function committedFiles(root: string): StoredFile[] {
   try {
-    return filesIn(snapshotAt(root, 'HEAD', folder));
+    return filesIn(snapshotAt(root, 'HEAD', [ARGO_CD_DIRECTORY, STAGES_DIRECTORY]));
   } catch (error) {
     if (error instanceof UsageError) return [];
     throw error;

@@ -9,6 +9,8 @@ export const ARGO_CD_DIRECTORY = '_argocd';
 export const ROOT_FILE = `${ARGO_CD_DIRECTORY}/root.yaml`;
 export const APPS_DIRECTORY = `${ARGO_CD_DIRECTORY}/apps`;
 export const SHARDS_FILE = `${APPS_DIRECTORY}/_shards.yaml`;
+/** Argo CD reads nothing here. */
+export const STAGES_DIRECTORY = '_stages';
 export const MANIFESTS = 'manifests.yaml';
 
 /** Marks a file as ours to replace and remove. Every later release must still know it. */
@@ -28,6 +30,10 @@ export function manifestsPath(environment: string, component: string): string {
 
 export function crdPath(environment: string, component: string, name: string): string {
   return `${environment}/${component}/crd-${name}.yaml`;
+}
+
+export function recordPath(environment: string): string {
+  return `${STAGES_DIRECTORY}/${environment}.lock`;
 }
 
 export function shardCountOf({ argocd, environments }: Fleet): number {

@@ -21,6 +21,10 @@ export function asStored(file: ManifestFile): Required<StoredFile> {
   return { path: pathInDist(file.name), read: () => file.text, parsed: file };
 }
 
+export function asIfStored(file: RenderedFile): StoredFile {
+  return { path: file.path, read: () => file.text, parsed: file };
+}
+
 /** Throws if it cannot be parsed. `current` is what the same file renders to now. */
 export function parseStored({ path, read, parsed }: StoredFile, current?: RenderedFile): ObjectFile {
   if (parsed) return parsed;
@@ -42,6 +46,21 @@ export class StoredRelease {
   ) {
     this.files = new Map(files.map((file) => [file.path, file]));
     this.applications = files.find(({ path }) => !ownerOf(path)?.component);
+  }
+
+  /** The generated files of its components. */
+  get componentFiles(): StoredFile[] {
+    return [...this.files.values()]
+      .filter((file) => file !== this.applications && (file.parsed || isGenerated(file.read())))
+      .sort((left, right) => compareText(left.path, right.path));
+  }
+
+  /** Whether it holds the same files as another copy of this environment. */
+  equals(other: StoredRelease): boolean {
+    return (
+      this.files.size === other.files.size &&
+      [...this.files].every(([path, file]) => other.fileAt(path)?.read() === file.read())
+    );
   }
 
   fileAt(path: string): StoredFile | undefined {
@@ -76,10 +95,7 @@ export class StoredRelease {
   read(current?: Release<RenderedFile>): Release {
     const rendered = new Map((current ? filesOf(current) : []).map((file) => [file.path, file]));
     const parse = (file: StoredFile): ObjectFile => parseStored(file, rendered.get(file.path));
-    const generated = [...this.files.values()]
-      .filter((file) => file !== this.applications && (file.parsed || isGenerated(file.read())))
-      .sort((left, right) => compareText(left.path, right.path));
-    const components = [...groupBy(generated, ({ path }) => ownerOf(path)?.component ?? '')]
+    const components = [...groupBy(this.componentFiles, ({ path }) => ownerOf(path)?.component ?? '')]
       .sort(([left], [right]) => compareText(left, right))
       .map(([name, files]) => [name, files.map(parse)] as const);
     return {

@@ -6,6 +6,9 @@ import { documentsOf, type Piece } from '../yaml/split';
 import { DIST, HEADER } from './layout';
 import type { Manifest } from './manifest';
 
+/** A file to write. `objects` may be left empty for one that is copied as text. */
+export type OutputFile = Pick<RenderedFile, 'path' | 'text' | 'objects'>;
+
 const textOf = (manifests: readonly Manifest[]): string =>
   `${HEADER}\n${manifests.map(({ text }) => text).join('---\n')}`;
 /** Clusters that share a CRD then share its file's text too. */

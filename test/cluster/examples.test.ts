@@ -4,7 +4,7 @@ import { Delivery } from '../harness/delivery';
 import { object } from '../support/objects';
 import { CHECKOUT } from '../support/project';
 
-const EXAMPLES = readdirSync(`${CHECKOUT}/dist`).filter((name) => name !== '_argocd');
+const EXAMPLES = readdirSync(`${CHECKOUT}/dist`).filter((name) => !name.startsWith('_'));
 
 test.each(EXAMPLES)('%s: synth, commit, apply the root, and every pod is bound', async (name) => {
   const delivery = await Delivery.start();

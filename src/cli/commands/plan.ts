@@ -3,13 +3,16 @@ import { readInventory } from '../../inventory/read';
 import { FleetError, UsageError } from '../../model/error';
 import { planFiles } from '../../pipeline/plan-files';
 import { isRefused, type Plan } from '../../plan/change';
+import type { Waiting } from '../../stages/waiting';
 import { EXIT, print, withProgress } from '../terminal';
 import { findingsText } from '../views/findings';
 import { planText } from '../views/plan';
 import { planMarkdown } from '../views/plan-markdown';
+import { waitingLines } from '../views/waiting';
 
 export interface PlanOptions {
   readonly format: string;
+  readonly promote?: string;
   readonly base?: string;
   readonly environment?: string[];
   readonly inventory?: string;
@@ -17,13 +20,19 @@ export interface PlanOptions {
   readonly threads?: number;
 }
 
+interface StagedPlan extends Plan {
+  readonly stages?: readonly string[];
+  readonly waiting?: readonly Waiting[];
+}
+
 async function planOfFleet({
   base = 'HEAD',
   environment = [],
   inventory,
   namespace,
+  promote,
   threads,
-}: PlanOptions): Promise<Plan> {
+}: PlanOptions): Promise<StagedPlan> {
   if (inventory || namespace)
     throw new UsageError(
       `--${inventory ? 'inventory' : 'namespace'} goes with two folders. A fleet says that in its source.`,
@@ -32,21 +41,24 @@ async function planOfFleet({
     import('../../pipeline/open-project'),
     import('../../pipeline/plan'),
   ]);
-  const { changes, failures } = await withProject({ root: process.cwd() }, (project) =>
-    withProgress(threads, (options) => planFleet(project, base, environment, options)),
-  );
+  const { changes, waiting, failures, stages } = await withProject({ root: process.cwd() }, async (project) => ({
+    ...(await withProgress(threads, (options) =>
+      planFleet(project, { base, environments: environment, promote }, options),
+    )),
+    stages: project.fleet.stages,
+  }));
   if (failures.length > 0)
     throw new FleetError(`There is no plan, because the fleet does not render.\n\n${findingsText(failures)}`);
-  return { changes };
+  return { changes, ...(stages && { stages, waiting }) };
 }
 
 async function planOfFolders(
   before: string,
   after: string | undefined,
-  { base, environment, inventory, namespace }: PlanOptions,
+  { base, environment, inventory, namespace, promote }: PlanOptions,
 ): Promise<Plan> {
-  if (after === undefined || base || environment)
-    throw new UsageError('Give two folders, as in `plan old new`, or none, with --base and --environment.');
+  if (after === undefined || base || environment || promote)
+    throw new UsageError('Give two folders, as in `plan old new`, or none, with --base, --environment and --promote.');
   const read = async (path: string) => defaultNamespace(requireReadable(await readPaths([path])), namespace);
   const [earlier, later] = [await read(before), await read(after)];
   return planFiles(earlier.files, later.files, inventory === undefined ? [] : [readInventory('.', inventory)]);
@@ -57,8 +69,14 @@ export async function planCommand(
   after: string | undefined,
   options: PlanOptions,
 ): Promise<number> {
-  const plan = await (before === undefined ? planOfFleet(options) : planOfFolders(before, after, options));
+  const plan: StagedPlan = await (before === undefined ? planOfFleet(options) : planOfFolders(before, after, options));
   if (options.format === 'json') print(JSON.stringify(plan, undefined, 2));
-  else print(options.format === 'markdown' ? planMarkdown(plan) : planText(plan));
+  else
+    print(
+      (options.format === 'markdown' ? planMarkdown : planText)(
+        plan,
+        waitingLines(plan.waiting ?? [], plan.stages ?? []),
+      ),
+    );
   return isRefused(plan) ? EXIT.errors : EXIT.fine;
 }

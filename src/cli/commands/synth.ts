@@ -3,11 +3,14 @@ import { requireEntry } from '../../fleet/bundle';
 import { groupBy } from '../../model/collections';
 import { plural } from '../../model/text';
 import { withProject } from '../../pipeline/open-project';
-import type { SynthOptions, SynthReport } from '../../pipeline/synth';
+import type { Project } from '../../pipeline/project';
+import type { SynthOptions, SynthReport, WriteGuards } from '../../pipeline/synth';
+import type { ThreadOptions } from '../../pipeline/threads';
 import { DIST, ROOT_FILE } from '../../release/layout';
 import { withDistLock } from '../../release/lock';
 import { EXIT, plain, print, withProgress } from '../terminal';
 import { environmentList, findingsText, tally } from '../views/findings';
+import { waitingLines } from '../views/waiting';
 
 const MAX_CHANGES_LISTED = 50;
 const STALE_WORDS = { added: 'missing', changed: 'stale', removed: 'extra' } as const;
@@ -46,23 +49,28 @@ function outcomeOf({ environments, changes, findings }: SynthReport, isCheck: bo
   ];
 }
 
-export async function synthCommand(
-  environments: string[],
-  options: SynthOptions & { threads?: number },
-): Promise<number> {
+type Run = (project: Project, threads: ThreadOptions, guards: WriteGuards) => Promise<SynthReport>;
+
+/** Does a run that may write dist, and prints its report. */
+export async function runAndReport(options: { check?: boolean; threads?: number }, run: Run): Promise<number> {
   const root = process.cwd();
   requireEntry(root);
   // The lock is taken while the fleet compiles.
-  const report = await withDistLock(root, options, (lock) =>
-    withProject({ root }, async (project, typesChecked) => {
-      const { synthProject } = await import('../../pipeline/synth');
-      return withProgress(options.threads, (threads) =>
-        synthProject(project, { ...options, ...threads, environments }, { lock, typesChecked }),
-      );
-    }),
+  const { report, stages = [] } = await withDistLock(root, options, (lock) =>
+    withProject({ root }, async (project, typesChecked) => ({
+      stages: project.fleet.stages,
+      report: await withProgress(options.threads, (threads) => run(project, threads, { lock, typesChecked })),
+    })),
   );
   print(findingsText(report.findings));
   for (const note of report.notes) print(plain(`note (${environmentList(note.environments)}) ${note.text}`));
   print(outcomeOf(report, options.check ?? false).join('\n'));
+  print(plain(waitingLines(report.waiting, stages).join('\n')));
   return hasErrors(report.findings) || (options.check && report.changes.length > 0) ? EXIT.errors : EXIT.fine;
+}
+
+export function synthCommand(environments: string[], options: SynthOptions & { threads?: number }): Promise<number> {
+  return runAndReport(options, async (project, threads, guards) =>
+    (await import('../../pipeline/synth')).synthProject(project, { ...options, ...threads, environments }, guards),
+  );
 }

@@ -2,10 +2,11 @@ import { groupBy } from '../../model/collections';
 import { listSome, plural } from '../../model/text';
 import type { Plan } from '../../plan/change';
 import { plain } from '../terminal';
-import { detailsOf, NO_CHANGES, type Section, sectionsOf, summaryOf, TITLES } from './plan';
+import { detailsOf, type Section, sectionsOf, summaryOf, TITLES } from './plan';
 
 /** GitHub takes 65,536 characters in a comment. Counting bytes is on the safe side. */
 const MAX_BYTES = 65_000;
+const MAX_WAITING_LINES = 50;
 const MAX_ENVIRONMENTS_NAMED = 1000;
 
 /** Users' text goes only into fenced blocks, where nothing is markup, not even a mention. */
@@ -36,7 +37,7 @@ function sectionMarkdown({ environments, categories }: Section): string {
   ].join('\n\n');
 }
 
-function markdownOf(plan: Plan, shown: number): string {
+function markdownOf(plan: Plan, waiting: readonly string[], shown: number): string {
   const omitted = [...groupBy(plan.changes.slice(shown), ({ category }) => category)].map(
     ([category, { length }]) => `${length} under "${TITLES[category]}"`,
   );
@@ -47,17 +48,26 @@ function markdownOf(plan: Plan, shown: number): string {
     ...(omitted.length > 0
       ? [`**Left out to fit GitHub's size limit:** ${omitted.join(', ')}. Run \`cdk8s-fleet plan\` to see all.`]
       : []),
+    ...(waiting.length > 0
+      ? [
+          '### Not in this commit',
+          fenced(
+            waiting.length > MAX_WAITING_LINES
+              ? [...waiting.slice(0, MAX_WAITING_LINES), '… run `cdk8s-fleet status` for the rest']
+              : waiting,
+          ),
+        ]
+      : []),
   ].join('\n\n');
 }
 
 /** As many changes as fit, most dangerous first. */
-export function planMarkdown(plan: Plan): string {
-  if (plan.changes.length === 0) return `## Plan\n\n${NO_CHANGES}`;
+export function planMarkdown(plan: Plan, waiting: readonly string[]): string {
   let [fits, tooMany] = [0, plan.changes.length + 1];
   while (tooMany - fits > 1) {
     const tried = tooMany > plan.changes.length ? plan.changes.length : (fits + tooMany) >>> 1;
-    if (Buffer.byteLength(markdownOf(plan, tried)) <= MAX_BYTES) fits = tried;
+    if (Buffer.byteLength(markdownOf(plan, waiting, tried)) <= MAX_BYTES) fits = tried;
     else tooMany = tried;
   }
-  return markdownOf(plan, fits);
+  return markdownOf(plan, waiting, fits);
 }

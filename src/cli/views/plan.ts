@@ -25,8 +25,6 @@ const COUNTED: Partial<Record<Category, string>> = {
   update: 'changed',
 };
 
-export const NO_CHANGES = 'No changes.';
-
 export interface Section {
   readonly environments: readonly string[];
   readonly categories: Map<Category, Map<string, PlannedChange[]>>;
@@ -46,6 +44,7 @@ export function sectionsOf({ changes }: Plan): Section[] {
 }
 
 export function summaryOf({ changes }: Plan): string {
+  if (changes.length === 0) return 'No changes.';
   const counts = [...groupBy(changes, ({ category }) => category)].flatMap(([category, alike]) => {
     const objects = new Set(
       alike.flatMap(({ object, environments }) =>
@@ -63,8 +62,8 @@ export function detailsOf(changes: readonly PlannedChange[]): string[] {
   return changes.map(({ summary }) => summary).filter((summary) => summary !== 'created' && summary !== 'deleted');
 }
 
-export function planText(plan: Plan): string {
-  if (plan.changes.length === 0) return NO_CHANGES;
+/** `waiting` are the lines about later stages. */
+export function planText(plan: Plan, waiting: readonly string[]): string {
   const sections = sectionsOf(plan).map(({ environments, categories }) => {
     const heading =
       environments.length > 1 ? `${environments.length} environments: ${environments.join(', ')}` : environments[0];
@@ -77,5 +76,5 @@ export function planText(plan: Plan): string {
     ]);
     return [...(heading ? [paint('bold', heading)] : []), ...lines].join('\n');
   });
-  return [...sections, summaryOf(plan)].join('\n\n');
+  return [...sections, summaryOf(plan), ...(waiting.length > 0 ? [indent(waiting.join('\n'), 0)] : [])].join('\n\n');
 }

@@ -46,15 +46,18 @@ const addsFreeText = (level: object | undefined): boolean =>
 export class Applications {
   private readonly argoCd: ArgoCd;
   private readonly shardCount: number;
+  private readonly paths: ReadonlyMap<string, string>;
 
   constructor(private readonly fleet: Fleet) {
     this.argoCd = argoCdOf(fleet.repoUrl, fleet.argocd);
     this.shardCount = shardCountOf(fleet);
+    // Hashing costs far less in one go.
+    this.paths = new Map(fleet.environments.map(({ name }) => [name, applicationsPath(name, this.shardCount)]));
     this.checkNames();
   }
 
   pathOf(environment: string): string {
-    return applicationsPath(environment, this.shardCount);
+    return this.paths.get(environment) ?? applicationsPath(environment, this.shardCount);
   }
 
   /** Adds the environment's project, and an Application for each component. `stored` is the release before this one. */

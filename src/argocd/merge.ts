@@ -1,12 +1,12 @@
-/** The one merge rule. Levels come outermost first: the fleet, the environment, the component. */
-import { withoutUndefined } from '../model/collections';
-import type { ApplicationSettings, ProjectSettings, Retry } from './settings';
+import type { ApplicationSettings, ProjectSettings, Retry, SyncPolicy } from './settings';
 
 type Levels<Settings> = readonly (Settings | undefined)[];
 
 /** Field by field, the last level that sets one wins. */
 function byField<Fields extends object>(levels: Levels<Fields>): Fields {
-  return Object.assign({}, ...levels.map(withoutUndefined));
+  const merged = {} as Fields;
+  for (const level of levels) for (const key in level) if (level[key] !== undefined) merged[key] = level[key];
+  return merged;
 }
 
 /** Item by item, the last of each name wins. */
@@ -22,12 +22,16 @@ export function mergeRetries(levels: Levels<Retry>): Retry {
   return { ...byField(levels), backoff: byField(levels.map((level) => level?.backoff)) };
 }
 
+export function mergeSyncPolicies(levels: Levels<ApplicationSettings>): SyncPolicy {
+  return byField(levels.map((level) => level?.syncPolicy));
+}
+
 export type MergedSettings = Required<Omit<ApplicationSettings, 'customize'>>;
 
 export function mergeSettings(levels: Levels<ApplicationSettings>): MergedSettings {
   return {
     revision: levels.findLast((level) => level?.revision !== undefined)?.revision ?? 'HEAD',
-    syncPolicy: byField(levels.map((level) => level?.syncPolicy)),
+    syncPolicy: mergeSyncPolicies(levels),
     syncOptions: mergeOptions(levels.map((level) => level?.syncOptions)),
     retry: mergeRetries(levels.map((level) => level?.retry)),
     ignoreDifferences: levels.flatMap((level) => level?.ignoreDifferences ?? []),

@@ -14,7 +14,10 @@ export interface ObjectFile {
 }
 
 export function objectsIn(files: Iterable<ObjectFile>): KubeObject[] {
-  return [...files].flatMap(({ objects }) => objects);
+  const all: KubeObject[] = [];
+  // This runs often, and `flatMap` is several times as slow.
+  for (const { objects } of files) for (const object of objects) all.push(object);
+  return all;
 }
 
 export function withoutText(objects: readonly KubeObject[]): ObjectFile {

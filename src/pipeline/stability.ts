@@ -4,6 +4,8 @@ import { Writable } from 'node:stream';
 import type { RenderedRelease } from '../argocd/applications';
 import type { Finding } from '../checks/rule';
 import { objectsIn } from '../model/object-file';
+import { StoredRelease } from '../release/read';
+import { filesOf } from '../release/release';
 import { CLOCK_AHEAD_SECONDS, unstableFindings } from '../sources/unstable';
 import type { Project } from './project';
 
@@ -38,27 +40,39 @@ function unlessItThrows<Result>(run: () => Result): Result | undefined {
 const REMEDY =
   'Take the date, random value or shared counter out of the source. A value that must change belongs in a committed file.';
 
-function differences(first: RenderedRelease, second: RenderedRelease): Finding[] {
+/** Only its text is kept. If the first objects of a run all live on, V8 takes all later ones for long-lived too. */
+interface Sample {
+  readonly rendered: StoredRelease;
+  readonly stored: StoredRelease | undefined;
+}
+
+function sampleOf(release: RenderedRelease): Sample {
+  const files = filesOf(release).map(({ path, text }) => ({ path, read: () => text }));
+  return { rendered: new StoredRelease(release.environment, files), stored: release.stored };
+}
+
+function differences(rendered: StoredRelease, second: RenderedRelease): Finding[] {
+  const first = rendered.read(second);
   const pairs = [
     ...Array.from(first.components, ([component, files]) => ({
       component,
       files,
       others: second.components.get(component) ?? [],
     })),
-    { component: undefined, files: [first.applications], others: [second.applications] },
+    { component: undefined, files: first.applications ? [first.applications] : [], others: [second.applications] },
   ];
   return pairs.flatMap(({ component, files, others }) =>
     unstableFindings(objectsIn(files), objectsIn(others), REMEDY).map((finding) => ({
       ...finding,
       file: files[0]?.name,
       component,
-      environments: [first.environment],
+      environments: [second.environment],
     })),
   );
 }
 
 export class StabilityCheck {
-  private readonly samples: RenderedRelease[] = [];
+  private readonly samples: Sample[] = [];
   private readonly timesSampled = new Map<string, number>();
   private changed = 0;
   private novel = 0;
@@ -74,16 +88,16 @@ export class StabilityCheck {
       (names.some((name) => (this.timesSampled.get(name) ?? 0) < 2) && this.novel++ < MAX_PER_REASON) ||
       (this.changed < MAX_PER_REASON && differsFromDist() && ++this.changed > 0);
     if (!isTaken) return;
-    this.samples.push(release);
+    this.samples.push(sampleOf(release));
     for (const name of names) this.timesSampled.set(name, (this.timesSampled.get(name) ?? 0) + 1);
   }
 
   /** Loads the source anew, and renders in the opposite order, so that a counter which environments share shows too. */
   findings(project: Project): Finding[] {
     const reloaded = this.samples.length > 0 ? unlessItThrows(() => project.reloaded()) : undefined;
-    return this.samples.toReversed().flatMap((first) => {
-      const second = unlessItThrows(() => reloaded?.render(first.environment, first.stored));
-      return second ? differences(first, second) : [];
+    return this.samples.toReversed().flatMap(({ rendered, stored }) => {
+      const second = unlessItThrows(() => reloaded?.render(rendered.environment, stored));
+      return second ? differences(rendered, second) : [];
     });
   }
 }

@@ -1,4 +1,4 @@
-import { mergeSettings } from '../argocd/merge';
+import { mergeSyncPolicies } from '../argocd/merge';
 import type { Environment, Fleet } from '../fleet/fleet';
 import { compareText } from '../model/collections';
 import { dnsSubdomainUpTo } from '../model/names';
@@ -9,6 +9,7 @@ import { crdPath, manifestsPath } from './layout';
 import { type Manifest, prepare } from './manifest';
 import type { Release } from './release';
 import { RenderedFile } from './rendered-file';
+import { shareRepeated } from './repeated';
 import { fitForServerSideApply } from './server-side';
 
 /** An environment's components, fresh from their source. Argo CD's objects are made from this. */
@@ -48,9 +49,11 @@ export function renderComponents(
   environment: Environment,
   built: readonly BuiltComponent[],
 ): RenderedComponents {
-  const rendered = built.flatMap(({ component, objects }) => {
-    const { syncPolicy } = mergeSettings([fleet.argocd, environment.argocd, component.argocd]);
-    return syncPolicy.serverSideApply ? fitForServerSideApply(objects) : objects;
+  const shared = shareRepeated(built.map(({ component, objects }) => [component.name, objects]));
+  const rendered = built.flatMap(({ component }) => {
+    const objects = shared.get(component.name) ?? [];
+    const { serverSideApply } = mergeSyncPolicies([fleet.argocd, environment.argocd, component.argocd]);
+    return serverSideApply ? fitForServerSideApply(objects) : objects;
   });
   const scopes = new Scopes(rendered, environment.clusterScopedKinds);
   const manifests = prepare(rendered, scopes);

@@ -69,7 +69,8 @@ export class StoredRelease {
 
   /** Undefined if the environment's Applications are missing or unreadable. */
   get project(): KubeObject | undefined {
-    const text = this.applications?.read() ?? '';
+    const text = this.applications?.read();
+    if (!text) return undefined;
     const end = text.indexOf('\n---');
     const [first] = new ManifestFile('', end < 0 ? text : text.slice(0, end + 1)).objects;
     return first?.kind === 'AppProject' ? first : undefined;

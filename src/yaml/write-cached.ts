@@ -3,7 +3,7 @@
  * is most of the work. So the library writes each shape once, with blanks, and each scalar once.
  * The text is that of `writeYaml`, but for -0, which is written as 0.
  */
-import { faultIn, writeYaml } from './write';
+import { faultIn, looksTyped, writeYaml } from './write';
 
 /** A path through this tree spells out a shape. Most steps have only one way on, which needs no map. */
 class Shape {
@@ -59,6 +59,9 @@ function withBlanks(value: unknown): unknown {
     : Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withBlanks(field)]));
 }
 
+/** Most names, paths, images, URLs and flags. They hold nothing that needs quotes. */
+const PLAIN_NAME = /^(?:--)?[A-Za-z][-./=\w]*(?::[-./=\w]+)*$/;
+
 /** Writes them as one list, an item to a line. A call to the library costs as much as many scalars. */
 function learn(scalars: ReadonlySet<unknown>): void {
   const lines = scalars.size > 0 ? writeYaml([...scalars]).split('\n') : [];
@@ -79,7 +82,11 @@ export function writeYamlCached(values: readonly object[]): string[] {
       const parts = writeYaml(withBlanks(value) as object).split(BLANK);
       shape.parts = parts.length === scalars.length + 1 ? parts : null;
     }
-    for (const scalar of scalars) if (!written.has(scalar)) novel.add(scalar);
+    for (const scalar of scalars) {
+      if (written.has(scalar)) continue;
+      if (typeof scalar === 'string' && PLAIN_NAME.test(scalar) && !looksTyped(scalar)) written.set(scalar, scalar);
+      else novel.add(scalar);
+    }
     return { value, scalars, parts: shape.parts };
   });
   learn(novel);

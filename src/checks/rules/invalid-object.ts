@@ -1,3 +1,4 @@
+import { oncePerFrozen } from '../../model/frozen';
 import { describePath, groupKindOf, type KubeObject } from '../../model/object';
 import { collectProblems, type Problem } from '../../model/problem';
 import { isCrd, kindDefinedBy, SCHEMA_VERSION } from '../../model/scope';
@@ -10,6 +11,8 @@ import { fieldsAt, isFieldAnywhere } from '../schema/definitions';
 import { kindViolation, likelyMeant } from '../schema/kinds';
 import type { ValidatedObjects } from '../validated-objects';
 import { inspectObject } from '../validation/kinds';
+
+const problemsOf = oncePerFrozen((object: KubeObject) => collectProblems((report) => inspectObject(object, report)));
 
 function errorAt(object: KubeObject, { path, message }: Problem): Violation {
   return { severity: 'error', object, field: path, message: `${describePath(path)} ${message}.` };
@@ -47,7 +50,7 @@ export function invalidObject({ schemaProblems }: ValidatedObjects): BuiltInRule
         const validate = validators.size > 0 ? validators.get(groupKindOf(object)) : undefined;
         const wrongKind = validate ? undefined : kindViolation(object, minor);
         if (wrongKind) yield wrongKind;
-        const problems = collectProblems((report) => inspectObject(object, report));
+        const problems = problemsOf(object);
         for (const problem of validate ? [...problems, ...validate(object)] : problems) yield errorAt(object, problem);
       }
     },

@@ -37,3 +37,11 @@ test('the writer gives the same text with a cold cache, a warm one and none', ()
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
+
+test('text that is nearly a plain name is written as the library writes it', () => {
+  const nearlyPlain = fc.array(fc.constantFrom(...'-./=:_eEny01', '--', 'null', 'inf', 'NaN', 'True'), {
+    maxLength: 5,
+  });
+  const values = fc.sample(nearlyPlain, { seed: 1, numRuns: 20_000 }).map((parts) => ({ value: parts.join('') }));
+  expect(writeYamlCached(values)).toEqual(values.map(writeYaml));
+});

@@ -1,4 +1,5 @@
 import { UsageError } from '../model/error';
+import { groupKindOf, type KubeObject } from '../model/object';
 import { objectsIn } from '../model/object-file';
 import { Scopes } from '../model/scope';
 import type { RenderedComponents } from '../release/build';
@@ -43,4 +44,15 @@ export function retiredGrants(current: RenderedComponents, needed: readonly Gran
   if (dropped.every((grant) => retired.includes(grant))) return dropped;
   const toPrune = new Set([...retired, ...(grantsOfDeparted(current, stored) ?? dropped)]);
   return dropped.filter((grant) => toPrune.has(grant));
+}
+
+/** Whether the later of two projects lacks what the earlier allowed an object, as after `git revert` or `--drop-retired`. */
+export function losesGrantFor(object: KubeObject, scopes: Scopes, earlier?: KubeObject, later?: KubeObject): boolean {
+  if (!earlier || !later) return false;
+  const [had, has] = [grantsOfProject(earlier).all, grantsOfProject(later).all];
+  // Only `customize` writes a wildcard, and it may allow anything.
+  if (has.some((grant) => grant.includes('*'))) return false;
+  return grantsFor([object], scopes)
+    .filter((grant) => grant.startsWith('namespace:') || grant.endsWith(`:${groupKindOf(object)}`))
+    .some((grant) => had.includes(grant) && !has.includes(grant));
 }

@@ -1,5 +1,6 @@
 /** The one way from two states of a cluster to a plan. */
 import { applicationOf } from '../argocd/application';
+import { losesGrantFor } from '../argocd/retired';
 import type { Finding } from '../checks/rule';
 import { objectsIn } from '../model/object-file';
 import { isNode } from '../placement/nodes';
@@ -47,8 +48,9 @@ function delayOf({ isAutomated, revision }: SyncSettings, fleetRevision: string 
 function ownersIn(
   { environment = '', components, applications }: Release,
   name: string | undefined,
-  { revision }: ClusterPair,
+  { revision, before }: ClusterPair,
 ): Owner[] {
+  const earlier = before.find((each) => each.environment === environment)?.applications;
   return Array.from(components, ([component, files]) => {
     const sync = syncSettingsOf(applicationOf(applications?.objects ?? [], environment, component));
     // Nodes describe the cluster, and are not applied to it.
@@ -60,6 +62,7 @@ function ownersIn(
       objects,
       sync,
       delay: delayOf(sync, revision),
+      forbids: (object, scopes) => losesGrantFor(object, scopes, earlier?.objects[0], applications?.objects[0]),
     };
   });
 }

@@ -18,6 +18,8 @@ export interface Owner {
   readonly sync: SyncSettings;
   /** Why its changes do not reach the cluster by themselves, if they do not. */
   readonly delay?: string;
+  /** Whether its project has stopped allowing an object. */
+  forbids(object: KubeObject, scopes: Scopes): boolean;
 }
 
 /** One cluster at one time. */
@@ -44,11 +46,13 @@ function whyKept(
   { object, owner }: Owned,
   successor: Owner | undefined,
   whyGone: (owner: Owner) => string,
+  scopes: Scopes,
 ): string | undefined {
   if (!successor)
     return owner.sync.cascades && !hasSyncOption(object, 'Delete=false') && !isCrd(object) ? undefined : whyGone(owner);
   if (hasSyncOption(object, 'Prune=false')) return 'it is marked Prune=false';
   if (isSkipped(object)) return 'Argo CD skips it';
+  if (successor.forbids(object, scopes)) return 'its project no longer allows it, so Argo CD cannot prune it';
   if (!successor.sync.prunes) return 'pruning is off, so it waits for a person to prune it';
   return isCrd(object) ? 'Argo CD never prunes a CRD' : undefined;
 }
@@ -106,7 +110,7 @@ export function compareSides(before: Side, after: Side, whyGone: (owner: Owner) 
   const [earlier, later] = [index(before), index(after)];
   const successors = new Map(after.owners.map((owner) => [owner.application, owner]));
   const keptBecause = (owned: Owned): string | undefined =>
-    whyKept(owned, successors.get(owned.owner.application), whyGone);
+    whyKept(owned, successors.get(owned.owner.application), whyGone, scopes);
 
   const changes: LocatedChange[] = [];
   for (const [identity, owned] of earlier) {

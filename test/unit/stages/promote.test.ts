@@ -194,3 +194,22 @@ test('status and plan tell what this commit does from what waits', async () => {
     '                example.com/web:1 → example.com/web:2',
   ]);
 });
+
+test('plan tells which objects a revert leaves running, and promoting the old source prunes them', async () => {
+  const fleet = await stagedFleet();
+  const { project } = fleet;
+  const departures = async () =>
+    (await project.json('plan', '--base', 'HEAD~', '-e', 'edge')).changes
+      .filter(({ category }) => ['delete', 'orphan'].includes(category))
+      .map(({ category, object }) => `${category} ${object}`);
+  fleet.shared.web = [web(1), web(1, 'worker'), object('v1', 'ServiceAccount', 'worker')];
+  await fleet.push();
+  await fleet.promote('canary');
+  project.git('revert', '--no-edit', 'HEAD');
+  expect(await departures()).toEqual(['delete Deployment/demo/worker', 'orphan ServiceAccount/demo/worker']);
+  await fleet.promote('canary');
+  fleet.shared.web = [web(1)];
+  await fleet.push();
+  await fleet.promote('canary');
+  expect(await departures()).toEqual(['delete Deployment/demo/worker', 'delete ServiceAccount/demo/worker']);
+});

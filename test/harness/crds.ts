@@ -12,10 +12,19 @@ const KINDS = [
   ['security.openshift.io/v1', 'SecurityContextConstraints', 'securitycontextconstraints', 'Cluster'],
 ];
 
-/** A CRD that accepts any content. */
+const open = (rest = {}) => ({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true, ...rest });
+
+/** Argo CD 3.1 counts on the server to refuse a partial operation. Otherwise it resumes that one, without its options. */
+const APPLICATION = open({
+  properties: {
+    status: open({ properties: { operationState: open({ required: ['operation', 'phase', 'startedAt'] }) } }),
+  },
+});
+
+/** A CRD that accepts nearly any content. */
 export function minimalCrd([apiVersion, kind, plural, scope]) {
   const [group, version] = apiVersion.split('/');
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const schema = { openAPIV3Schema: group === 'argoproj.io' && kind === 'Application' ? APPLICATION : open() };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',

@@ -58,10 +58,7 @@ export async function planFleet(
   const selected = new Set<string | undefined>(
     selectNames(sortedUnique([...lifetimes.before, ...lifetimes.after]), environments),
   );
-  const earlier = groupBy(
-    stored,
-    ({ server, environment }) => server ?? (project.has(environment) ? project.serverOf(environment) : environment),
-  );
+  const earlier = groupBy(stored, (release) => scope.serverOf(release));
   const heldOn = scope.byStoredServer(held);
   const clusters = Array.from(new Set([...project.clusters.keys(), ...earlier.keys(), ...heldOn.keys()]), (server) => ({
     server,

@@ -2,6 +2,7 @@ import { selectNames } from '../fleet/select';
 import { groupBy } from '../model/collections';
 import { Dist } from '../release/dist-folder';
 import { ARGO_CD_DIRECTORY, STAGES_DIRECTORY } from '../release/layout';
+import type { StoredRelease } from '../release/read';
 import { StoredDist } from '../release/stored-dist';
 import { readRecords, type StageRecord } from '../stages/record';
 import { Stages } from '../stages/stages';
@@ -60,11 +61,12 @@ export class Scope {
 
   /** By the server that dist has them on. */
   byStoredServer(names: Iterable<string>): Map<string, string[]> {
-    return groupBy(
-      names,
-      (name) =>
-        this.stored.release(name, new Map()).server ?? (this.project.has(name) ? this.project.serverOf(name) : name),
-    );
+    return groupBy(names, (name) => this.serverOf(this.stored.release(name, new Map())));
+  }
+
+  /** The source says it where the stored project cannot be read. */
+  serverOf({ server, environment }: StoredRelease): string {
+    return server ?? (this.project.has(environment) ? this.project.serverOf(environment) : environment);
   }
 
   /** Deleting an environment's files must not make it new, which would let it skip its turn. */

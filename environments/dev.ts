@@ -7,5 +7,6 @@ export const dev: Environment = {
   stage: 'test',
   cluster: { ...openShift('dev'), topology: 'SingleReplica' },
   inventory: 'environments/inventory/dev.yaml',
+  survives: ['upgrade'],
   components: { console: teamConsole('dev'), 'topology-exporter': exporterOn('master') },
 };

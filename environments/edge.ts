@@ -7,6 +7,7 @@ export const edge: Environment = {
   stage: 'canary',
   cluster: { platform: 'kubernetes', kubernetesVersion: '1.33', server: 'https://edge.example.com:6443' },
   inventory: 'environments/inventory/edge.yaml',
+  survives: ['node', 'zone', 'upgrade'],
   components: {
     billing: (chart) => new Billing(chart, 'billing'),
     autoscaler: (chart, cluster) =>

@@ -15,5 +15,6 @@ export const management: Environment = {
   stage: 'production',
   cluster: openShift('management'),
   inventory: 'environments/inventory/management.yaml',
+  survives: ['node', 'zone', 'upgrade'],
   components: { console: teamConsole('management'), 'blue-storage': storageOperands(blue, 'eu-west-1') },
 };

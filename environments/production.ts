@@ -6,6 +6,7 @@ export const production: Environment = {
   stage: 'production',
   cluster: { ...openShift('production'), pools: [rolePool('master'), rolePool('worker'), rolePool('worker-cnf')] },
   inventory: 'environments/inventory/production.yaml',
+  survives: ['node', 'zone', 'upgrade'],
   components: {
     console: teamConsole('production'),
     'topology-exporter': exporterOn('worker', 'worker-cnf'),

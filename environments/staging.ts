@@ -7,5 +7,6 @@ export const staging: Environment = {
   stage: 'test',
   cluster: openShift('staging'),
   inventory: 'environments/inventory/staging.yaml',
+  survives: ['node', 'upgrade'],
   components: { console: teamConsole('staging'), 'topology-exporter': exporterOn('master', 'worker') },
 };

@@ -26,7 +26,7 @@ export type { WorkloadProps } from '../constructs/support/pod';
 export { ResourceTopologyExporter } from '../constructs/topology-exporter/exporter';
 export type { NodeGroup, ResourceTopologyExporterProps } from '../constructs/topology-exporter/props';
 export { type ProjectOptions, type Rendered, render, synth } from './api/fleet';
-export { type CheckOptions, check, place, plan } from './api/objects';
+export { type CheckOptions, check, place, plan, survive } from './api/objects';
 export type {
   ApplicationSettings,
   ArgoCdSettings,
@@ -73,6 +73,7 @@ export type {
   Toleration,
 } from './model/kubernetes.generated';
 export type { EditableObject, KubeObject } from './model/object';
+export type { Scenario } from './model/survival';
 export type { Workload } from './model/workload';
 export type { SynthOptions, SynthReport } from './pipeline/synth';
 export type { ClusterNode } from './placement/nodes';
@@ -81,3 +82,5 @@ export type { PlacedWorkload, PlacementResult } from './placement/report';
 export type { PlacementView } from './placement/view';
 export type { Plan, PlannedChange } from './plan/change';
 export type { ImageChange, Waiting } from './stages/waiting';
+export type { DrainResult } from './survival/drain';
+export type { DrainEvent, LossEvent, LossResult, SurvivingWorkload } from './survival/event';

@@ -7,13 +7,15 @@ import { isMachineConfigPool } from '../placement/pools';
 import type { NodeConstraints } from '../placement/reach';
 import type { ClusterContext } from './rule';
 
-/** A DaemonSet that is meant for all the nodes of some pools, and no others. */
+/** A workload that is meant for the nodes of some pools, and no others. */
 export interface PoolClaim {
   readonly object: KubeObject;
   readonly field?: FieldPath;
   /** How messages name it. */
   readonly label: string;
   readonly pools: readonly string[];
+  /** Only a DaemonSet has to reach them all. */
+  readonly maySkipNodes?: boolean;
   readonly pod: NodeConstraints;
 }
 
@@ -47,14 +49,15 @@ function* nodeGroupClaims(object: KubeObject, { objects, evidence, placement }: 
 }
 
 export function poolClaimsOf(context: ClusterContext): PoolClaim[] {
-  const daemonSets = context.workloads.flatMap((workload): PoolClaim[] => {
-    const pools = workload.kind === 'DaemonSet' && annotationOf(workload.object, INTENT.pool);
+  const annotated = context.workloads.flatMap((workload): PoolClaim[] => {
+    const pools = annotationOf(workload.object, INTENT.pool);
     return pools
       ? [
           {
             object: workload.object,
             label: 'It',
-            pools: pools.split(','),
+            pools: pools.split(',').map((name) => name.trim()),
+            maySkipNodes: workload.kind !== 'DaemonSet',
             pod: context.placement.snapshot.admission.admit(workload),
           },
         ]
@@ -63,5 +66,5 @@ export function poolClaimsOf(context: ClusterContext): PoolClaim[] {
   const operators = context.objects.filter((object) =>
     isKind(object, 'nodetopology.openshift.io', 'NUMAResourcesOperator'),
   );
-  return [...daemonSets, ...operators.flatMap((object) => [...nodeGroupClaims(object, context)])];
+  return [...annotated, ...operators.flatMap((object) => [...nodeGroupClaims(object, context)])];
 }

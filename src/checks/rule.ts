@@ -2,9 +2,11 @@ import type { ClusterFacts } from '../model/cluster';
 import type { FieldPath, KubeObject } from '../model/object';
 import type { ObjectFile } from '../model/object-file';
 import type { Scopes } from '../model/scope';
+import type { Scenario } from '../model/survival';
 import type { Workload } from '../model/workload';
 import type { Placement } from '../placement/placement';
 import type { PlacementView } from '../placement/view';
+import type { Survival } from '../survival/survival';
 
 /** `unknown` means that evidence is missing. It does not fail a run, and it is not a pass. */
 export type Severity = 'error' | 'warning' | 'unknown';
@@ -30,6 +32,9 @@ export interface RuleContext {
 export interface ClusterContext extends RuleContext {
   readonly placement: Placement;
   readonly originOf: (object: KubeObject) => Origin | undefined;
+  readonly survival: Survival;
+  /** What the object's environment promises to survive or, with no object, what any on the server does. */
+  readonly promisesOf: (object?: KubeObject) => readonly Scenario[];
 }
 
 export interface Violation {

@@ -102,6 +102,15 @@ addInspection(
   'show the nodes that each workload can reach, and why not the others',
   format('json', 'html'),
 ).action(run(async () => (await import('./commands/inspect')).whereCommand));
+addInspection(
+  'survive',
+  'show whether each cluster survives the loss of a node or a zone, and an upgrade',
+  format('json'),
+)
+  .option('--lose <node>', 'ask only about losing these nodes at once; may be repeated', collect)
+  .option('--drain <node>', 'ask only about draining these nodes in turn; may be repeated', collect)
+  .option('--all', 'show every workload that fails, and not just the worst')
+  .action(run(async () => (await import('./commands/survive')).surviveCommand));
 
 program
   .command('plan')

@@ -3,6 +3,7 @@ import type { ApplicationSettings, ArgoCdSettings, EnvironmentArgoCdSettings } f
 import type { Rule, Waiver } from '../checks/rule';
 import type { ScopedWaiver } from '../checks/waivers';
 import type { Cluster } from '../model/cluster';
+import type { Scenario } from '../model/survival';
 import type { ImportSource } from './imports';
 
 /** What a component learns about the environment that it is rendered for. */
@@ -35,6 +36,8 @@ export interface Environment {
   readonly components: Readonly<Record<string, Component | ComponentDefinition>>;
   /** A file from `cdk8s-fleet inventory`, by its path from the project's root. It tests the output, and never changes it. */
   readonly inventory?: string;
+  /** What `synth` holds the environment to, given its inventory: the loss of any one node or zone, and an upgrade. */
+  readonly survives?: readonly Scenario[];
   /**
    * For objects that name no namespace.
    * @default - none is written, and Argo CD uses `default`

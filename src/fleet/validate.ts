@@ -3,6 +3,7 @@ import { WAIVERS } from '../checks/waivers';
 import { type ClusterFacts, inspectCluster } from '../model/cluster';
 import { groupBy, isRecord, valueAt } from '../model/collections';
 import { collectProblems, describeProblem, inspectChoice } from '../model/problem';
+import { SCENARIOS } from '../model/survival';
 import { quote } from '../model/text';
 import { COMPONENT_ARGO_CD, ENVIRONMENT_ARGO_CD, endlessRetryProblems, FLEET_ARGO_CD } from './argo-cd-schema';
 import type { Environment, Fleet } from './fleet';
@@ -22,6 +23,7 @@ const rules = v.optional(
   v.array(v.looseObject({ id: v.pipe(v.string(), v.nonEmpty()), remedy: v.string(), check: v.function() })),
 );
 const waivers = v.optional(WAIVERS);
+const survives = v.optional(v.array(v.picklist(SCENARIOS)));
 
 const FUNCTION = v.function('must be a function of (chart, cluster), or come from helm(), kustomize() or manifests()');
 const localPath = setting(
@@ -76,6 +78,7 @@ const ENVIRONMENT = v.strictObject({
   argocd: v.optional(ENVIRONMENT_ARGO_CD),
   components: v.record(v.string(), COMPONENT),
   inventory: v.optional(v.string()),
+  survives,
   namespace: v.optional(name),
   clusterScopedKinds: v.optional(
     v.array(text((value) => /^[a-z0-9.-]+\/[A-Z]\w*$/.test(value), 'of the form "example.com/Kind"')),
@@ -132,7 +135,9 @@ export function validateFleet(candidate: unknown): Fleet {
 /** The part of a fleet's settings that the library's `check` takes. */
 export function validateCheckOptions(options: { readonly cluster?: ClusterFacts }): void {
   refuseProblems('The options are invalid.', [
-    ...(v.safeParse(v.looseObject({ rules, waivers }), options).issues ?? []).map((issue) => describeIssue(issue)),
+    ...(v.safeParse(v.looseObject({ rules, waivers, survives }), options).issues ?? []).map((issue) =>
+      describeIssue(issue),
+    ),
     ...collectProblems((report) => options.cluster && inspectCluster(options.cluster, report)).map(describeProblem),
   ]);
 }

@@ -1,65 +1,43 @@
 import { Document, isMap, visit } from 'yaml';
-import { compareText, isRecord, uniqueBy, valueAt } from '../model/collections';
-import { hostedControlPlaneOf } from '../model/control-plane';
-import type { Taint } from '../model/kubernetes.generated';
-import { describe, type KubeObject, specOf } from '../model/object';
-import { isNode } from '../placement/nodes';
-import { isMachineConfigPool } from '../placement/pools';
+import { compareText, groupBy, isRecord, uniqueBy } from '../model/collections';
+import { describe, type KubeObject, namespaceOf } from '../model/object';
+import { podSpecOf } from '../model/running-pods';
+import { controllerOf } from '../model/workload';
 import { looksTyped } from '../yaml/write';
+import { essentialsOf } from './essentials';
 
 const HEADER = '# Written by `cdk8s-fleet inventory`. Run it again when nodes or pools change.\n';
 
-/** The autoscaler marks nodes with the time at which it considered them. */
-const VOLATILE_TAINT = /^(?:DeletionCandidateOf|ToBeDeletedBy)ClusterAutoscaler$/;
+/** An empty selector selects everything, and an absent one nothing. */
+const MEANT_EMPTY = /^(?:s|labelS|namespaceS)elector$/;
 
-function pick(source: unknown, fields: readonly string[]): Record<string, unknown> {
-  return Object.fromEntries(fields.map((field) => [field, valueAt(source, [field])]));
-}
-
-function essentialsOf(object: KubeObject): object | undefined {
-  const { apiVersion, kind, metadata, spec, status } = object;
-  const head = { apiVersion, kind, metadata: pick(metadata, ['name', 'labels']) };
-  if (isNode(object)) {
-    const { taints, unschedulable } = specOf<{ taints: Taint[]; unschedulable: boolean }>(object);
-    const lasting = taints
-      ?.filter(({ key }) => !VOLATILE_TAINT.test(key))
-      .map((taint) => pick(taint, ['key', 'value', 'effect']));
-    const allocatable = valueAt(status, ['allocatable']) ?? valueAt(status, ['capacity']);
-    return {
-      ...head,
-      spec: {
-        taints: lasting?.sort((left, right) => compareText(JSON.stringify(left), JSON.stringify(right))),
-        unschedulable: unschedulable || undefined,
-      },
-      status: { allocatable, nodeInfo: pick(valueAt(status, ['nodeInfo']), ['kubeletVersion']) },
-    };
-  }
-  if (isMachineConfigPool(object)) return { ...head, spec: pick(spec, ['nodeSelector']) };
-  if (kind === 'PriorityClass' || kind === 'RuntimeClass') {
-    return {
-      ...head,
-      ...pick(object, ['value', 'globalDefault', 'preemptionPolicy', 'handler', 'scheduling', 'overhead']),
-    };
-  }
-  if (!hostedControlPlaneOf(object)) return undefined;
-  const annotations = Object.fromEntries(
-    Object.entries(metadata?.annotations ?? {}).filter(([key]) => key.endsWith('-priority-class')),
-  );
-  return {
-    apiVersion,
-    kind,
-    metadata: { ...pick(metadata, ['name', 'namespace']), annotations },
-    spec: pick(spec, ['nodeSelector', 'tolerations']),
-  };
-}
-
-function withoutEmpty(value: unknown): unknown {
-  if (Array.isArray(value)) return value.length > 0 ? value : undefined;
-  if (!isRecord(value)) return value;
+function withoutEmpty(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map((item) => withoutEmpty(item) ?? {}) : undefined;
+  if (!isRecord(value)) return value ?? undefined;
   const entries = Object.entries(value)
-    .map(([key, field]) => [key, withoutEmpty(field)])
+    .map(([name, field]) => [name, withoutEmpty(field, name)])
     .filter(([, field]) => field !== undefined);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  return entries.length > 0 || MEANT_EMPTY.test(key) ? Object.fromEntries(entries) : undefined;
+}
+
+/** Numbers the pods whose names are random, so that a restart changes nothing. */
+function withStableNames(objects: readonly KubeObject[]): KubeObject[] {
+  const byController = groupBy(objects, (object) => {
+    const controller = controllerOf(object);
+    const isRandom = controller && ['ReplicaSet', 'ReplicationController', 'DaemonSet'].includes(controller.kind);
+    return isRandom ? `${namespaceOf(object)}/${controller.name}` : undefined;
+  });
+  const nodeOf = (pod: KubeObject): string => podSpecOf(pod).nodeName ?? '';
+  return [...byController].flatMap(([key, pods]) =>
+    key === undefined
+      ? pods
+      : pods
+          .sort((left, right) => compareText(nodeOf(left), nodeOf(right)))
+          .map((pod, index) => ({
+            ...pod,
+            metadata: { ...pod.metadata, name: `${controllerOf(pod)?.name}-${index}` },
+          })),
+  );
 }
 
 function textOf(essentials: object): string {
@@ -76,13 +54,13 @@ function textOf(essentials: object): string {
   return document.toString({ lineWidth: 0 });
 }
 
-/** What placement needs of a cluster, as Kubernetes objects in a fixed order, with no addresses and nothing that churns. */
+/** What placement needs of a cluster, as Kubernetes objects in a fixed order. */
 export function inventoryText(objects: readonly KubeObject[]): string {
-  const sorted = uniqueBy(objects, describe).sort((left, right) => compareText(describe(left), describe(right)));
+  const kept = withStableNames(uniqueBy(objects, describe).flatMap((object) => essentialsOf(object) ?? []));
   return (
     HEADER +
-    sorted
-      .flatMap((object) => essentialsOf(object) ?? [])
+    kept
+      .sort((left, right) => compareText(describe(left), describe(right)))
       .map(textOf)
       .join('---\n')
   );

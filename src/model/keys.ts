@@ -11,6 +11,19 @@ export const roleLabel = (role: string): string => `node-role.kubernetes.io/${ro
 export const MASTER_ROLE = roleLabel('master');
 export const CONTROL_PLANE_ROLE = roleLabel('control-plane');
 
+/** By kind, the label that tells one revision's pods from the next one's. */
+export const REVISION_LABELS: Readonly<Record<string, string>> = {
+  Deployment: 'pod-template-hash',
+  Rollout: 'rollouts-pod-template-hash',
+  DeploymentConfig: 'deployment',
+  DaemonSet: 'controller-revision-hash',
+  StatefulSet: 'controller-revision-hash',
+};
+/** Labels that differ between the pods of one workload. */
+export const PER_POD_LABEL = /(?:pod-name|pod-index|job-completion-index)$/;
+/** On a StorageClass: `node`, `zone` or `none`, for a provisioner that we do not know. */
+export const VOLUME_TOPOLOGY = 'cdk8s-fleet/volume-topology';
+
 export const HYPERSHIFT_NODE_POOL = 'hypershift.openshift.io/nodePool';
 /** Overrides the default node selector of an OpenShift project. */
 export const PROJECT_NODE_SELECTOR = 'openshift.io/node-selector';
@@ -23,7 +36,7 @@ export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
 
 /** Annotations in which constructs state what they promise. Rules hold the pod spec to them. */
 export const INTENT = {
-  /** Comma-separated pools: the DaemonSet runs on all of their nodes and on no other. */
+  /** Comma-separated pools: the workload runs on no other nodes, and a DaemonSet on all of theirs. */
   pool: 'cdk8s-fleet/pool',
   /** No two replicas share a node. */
   spread: 'cdk8s-fleet/spread',

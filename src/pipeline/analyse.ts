@@ -3,6 +3,7 @@ import type { ClusterContext, Finding, Origin, Rule, RuleContext } from '../chec
 import { builtInRules } from '../checks/rules';
 import { generatedFileFindings } from '../checks/rules/argocd-skips';
 import { invalidObject } from '../checks/rules/invalid-object';
+import { notSurvived, violationOf } from '../checks/rules/not-survived';
 import { plaintextSecret } from '../checks/rules/plaintext-secret';
 import { unsetValue } from '../checks/rules/unset-value';
 import { runRules } from '../checks/run';
@@ -12,9 +13,12 @@ import { compareText, uniqueBy } from '../model/collections';
 import { describe, type KubeObject } from '../model/object';
 import { type ObjectFile, objectsIn } from '../model/object-file';
 import { Scopes } from '../model/scope';
+import type { Scenario } from '../model/survival';
 import { Placement } from '../placement/placement';
 import { type PlacementView, viewOf } from '../placement/view';
 import { looseRelease, type Release } from '../release/release';
+import type { Problem } from '../survival/problem';
+import { Survival } from '../survival/survival';
 
 /** What is known about a cluster, beside what is sent to it. */
 export interface ClusterSettings {
@@ -23,6 +27,8 @@ export interface ClusterSettings {
   readonly clusterScopedKinds?: readonly string[];
   /** The user's own rules for an environment, or for YAML that belongs to none. */
   readonly rulesOf?: (environment: string | undefined) => readonly Rule[];
+  /** What an environment promises to survive. Undefined if it does not say. */
+  readonly promisesOf?: (environment: string | undefined) => readonly Scenario[] | undefined;
 }
 
 /** Everything on one server. */
@@ -40,6 +46,7 @@ export interface EnvironmentPart {
 /** The one way from releases to placement and findings. Each is worked out when it is first asked for. */
 export class Analysis {
   readonly placement: Placement;
+  readonly survival: Survival;
   readonly releases: readonly Release[];
   /** A single `undefined` for anyone's YAML. Among a fleet's releases, such YAML belongs to each environment. */
   private readonly environments: readonly (string | undefined)[];
@@ -65,6 +72,7 @@ export class Analysis {
     );
     this.evidence = inventory.length > 1 ? uniqueBy(objectsIn(inventory), describe) : objectsIn(inventory);
     this.placement = new Placement(this.validated.wellFormed, this.evidence, facts && poolsOf(facts));
+    this.survival = new Survival(this.placement, this.validated.malformed);
   }
 
   /** Before waivers. Each has at most one environment. */
@@ -83,6 +91,8 @@ export class Analysis {
       workloads: placement.workloads,
       placement,
       originOf,
+      survival: this.survival,
+      promisesOf: (object) => this.promisesOf(object) ?? [],
     };
     const ofUser = (environment: string | undefined): Finding[] => {
       const rules = state.rulesOf?.(environment) ?? [];
@@ -100,6 +110,19 @@ export class Analysis {
       ...this.releases.flatMap((release) => [...(release.findings ?? []), ...fileFindingsOf(release)]),
       ...this.environments.flatMap(ofUser),
     ];
+  }
+
+  /** What the object's environment promises or, with no object, what any does. Undefined if none says. */
+  promisesOf(object?: KubeObject): readonly Scenario[] | undefined {
+    const concerned = this.environments.filter((environment) => !object || this.belongsTo(environment, object));
+    const promises = concerned.map((environment) => this.state.promisesOf?.(environment));
+    return promises.some(Boolean) ? promises.flatMap((each) => each ?? []) : undefined;
+  }
+
+  /** Problems of survival as the rule would report them, promised or not, so that waivers apply. */
+  findingsOf(problems: readonly Problem[]): Finding[] {
+    const rule = { ...notSurvived, check: () => problems.map(violationOf) };
+    return attribute(runRules([rule], undefined, this.originOf), this.environments);
   }
 
   parts(): EnvironmentPart[] {

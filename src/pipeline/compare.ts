@@ -9,6 +9,7 @@ import { findingChanges, type SideFindings } from '../plan/findings';
 import { type SyncSettings, syncSettingsOf } from '../plan/sync-settings';
 import type { Release } from '../release/release';
 import { Analysis, type ClusterSettings } from './analyse';
+import { survivalChanges } from './survival-changes';
 
 /** One server's releases, before and after. */
 export interface ClusterPair extends ClusterSettings {
@@ -97,6 +98,7 @@ export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Compari
     { owners: after.flatMap((each) => ownersIn(each, each.environment, pair)), placement: later.placement },
     whyGone,
   );
+  changes.push(...survivalChanges(earlier, later));
   for (const [from, environment] of renames) {
     const isChanged = changes.some((change) => change.environment === environment);
     const summary = `renamed from ${from}: its objects are adopted${isChanged ? ', with the changes listed' : ' intact'}`;

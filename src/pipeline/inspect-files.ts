@@ -6,7 +6,8 @@ import { ARGO_CD_DIRECTORY, ownerOf } from '../release/layout';
 import { asStored, storedReleases } from '../release/read';
 import { filesOf, looseRelease, type Release } from '../release/release';
 import { Analysis, argoCdFindings, type ClusterSettings } from './analyse';
-import { type Inspection, inspectionOf } from './inspection';
+import { type Inspection, inspectionOf, type Wanted } from './inspection';
+import { withWaivers } from './survival-report';
 
 export interface FileSettings {
   /** For the cluster of these environments. There are none for anyone's YAML. */
@@ -17,7 +18,7 @@ export interface FileSettings {
 }
 
 /** Files are taken as one cluster's, except that dist holds a cluster for each server, and Argo CD's own objects. */
-export function inspectFiles(input: Input, settings: FileSettings, withPlacement: boolean): Inspection {
+export function inspectFiles(input: Input, settings: FileSettings, wanted: Wanted): Inspection {
   const generated = input.files.filter(({ isGenerated }) => isGenerated).map(asStored);
   const shared = generated
     .filter(({ path }) => path.startsWith(`${ARGO_CD_DIRECTORY}/`) && !ownerOf(path))
@@ -32,16 +33,16 @@ export function inspectFiles(input: Input, settings: FileSettings, withPlacement
   const namesOf = (releases: readonly Release[]): string[] => releases.flatMap(({ environment }) => environment ?? []);
 
   const inspected = (clusters.length > 0 ? clusters : [[]]).map((releases) =>
-    inspectionOf(
-      new Analysis({ ...settings.settingsOf(namesOf(releases)), releases: [...releases, loose] }),
-      withPlacement,
-    ),
+    inspectionOf(new Analysis({ ...settings.settingsOf(namesOf(releases)), releases: [...releases, loose] }), wanted),
   );
   const findings = [...input.findings, ...inspected.flatMap((each) => each.findings), ...argoCdFindings(shared)];
   return {
     objects: sum(input.files, ({ objects }) => objects.length),
     passedOver: input.passedOver,
     findings: groupFindings(settings.waive(findings, namesOf(clusters.flat()))),
+    survival: inspected
+      .flatMap((each) => each.survival)
+      .map((report) => withWaivers(report, (each) => settings.waive(each, []))),
     clusters: inspected.flatMap((each) => each.clusters),
   };
 }

@@ -1,19 +1,20 @@
 import { groupFindings } from '../checks/group';
 import { sum } from '../model/collections';
 import { Analysis } from './analyse';
-import { type Inspection, inspectionOf } from './inspection';
+import { type Inspection, inspectionOf, type Wanted } from './inspection';
 import type { Project } from './project';
+import { withWaivers } from './survival-report';
 import { runTask, type Task, type ThreadOptions } from './threads';
 
 /** An item is the environments on one server. */
-export const inspectTask: Task<{ withPlacement: boolean }, readonly string[], Inspection> = {
+export const inspectTask: Task<Wanted, readonly string[], Inspection> = {
   name: 'inspect',
-  start(renderer, { withPlacement }) {
+  start(renderer, wanted) {
     return async (names) => {
       const releases = await renderer.renderAll(names);
       if (releases.length === 0) return undefined;
       return renderer.attempt(names, () =>
-        inspectionOf(new Analysis({ ...renderer.project.settingsOf(names), releases }), withPlacement),
+        inspectionOf(new Analysis({ ...renderer.project.settingsOf(names), releases }), wanted),
       );
     };
   },
@@ -23,13 +24,16 @@ export const inspectTask: Task<{ withPlacement: boolean }, readonly string[], In
 export async function inspectFleet(
   project: Project,
   globs: readonly string[],
-  withPlacement: boolean,
+  wanted: Wanted,
   options: ThreadOptions,
 ): Promise<Inspection> {
   const selected = project.select(globs);
   const clusters = project.clustersOf(selected);
-  const { results, findings } = await runTask(project, inspectTask, { withPlacement }, clusters, options);
+  const { results, findings } = await runTask(project, inspectTask, wanted, clusters, options);
   const reports = new Map(results.flatMap((result) => result.clusters).map((report) => [report.environment, report]));
+  const survival = new Map(
+    results.flatMap((result) => result.survival).map((report) => [report.environments[0], report]),
+  );
   return {
     objects: sum(results, ({ objects }) => objects),
     passedOver: 0,
@@ -39,6 +43,9 @@ export async function inspectFleet(
         clusters.flat(),
       ),
     ),
+    survival: clusters
+      .flatMap((names) => names.map((name) => survival.get(name)).find(Boolean) ?? [])
+      .map((report) => withWaivers(report, (each) => project.waive(each, []))),
     clusters: selected.flatMap((name) => reports.get(name) ?? []),
   };
 }

@@ -105,6 +105,7 @@ export class Project {
       facts: mergeFacts(environments.map(({ cluster }) => cluster)),
       inventory: sortedUnique(inventories).map((path) => this.inventoryAt(path)),
       clusterScopedKinds: environments.flatMap(({ clusterScopedKinds }) => clusterScopedKinds ?? []),
+      promisesOf: (name) => this.environments.get(name ?? '')?.survives,
       rulesOf: (name) => [...(this.fleet.rules ?? []), ...(this.environments.get(name ?? '')?.rules ?? [])],
     };
   }

@@ -1,4 +1,4 @@
-import { groupBy, valueAt } from '../model/collections';
+import { groupBy, remember, valueAt } from '../model/collections';
 import { PROJECT_NODE_SELECTOR } from '../model/keys';
 import type { Container, PodSpec, ResourceRequirements, Toleration } from '../model/kubernetes.generated';
 import { annotationOf, type KubeObject, type Labels, nameOf, namespaceOf, readLabels, specOf } from '../model/object';
@@ -42,8 +42,9 @@ export class Admission {
   constructor(objects: readonly KubeObject[]) {
     for (const object of objects) {
       if (!['Namespace', 'PriorityClass', 'RuntimeClass'].includes(object.kind)) continue;
-      this.named.set(`${object.kind}/${nameOf(object)}`, object);
-      if (object.globalDefault === true) this.defaultPriorityClass = nameOf(object);
+      // The input comes before the inventory.
+      const first = remember(this.named, `${object.kind}/${nameOf(object)}`, () => object);
+      if (first.globalDefault === true) this.defaultPriorityClass ??= nameOf(object);
     }
     this.limitRanges = groupBy(
       objects.filter(({ kind }) => kind === 'LimitRange'),
@@ -61,7 +62,7 @@ export class Admission {
   priorityOf(pod: PodSpec): { priority: number; preempts: boolean } {
     const name = pod.priorityClassName || this.defaultPriorityClass;
     const object = this.named.get(`PriorityClass/${name}`);
-    const priority = name ? (SYSTEM_PRIORITIES.get(name) ?? Number(object?.value)) : 0;
+    const priority = pod.priority ?? (name ? (SYSTEM_PRIORITIES.get(name) ?? Number(object?.value)) : 0);
     return {
       priority,
       preempts: !Number.isNaN(priority) && (pod.preemptionPolicy ?? object?.preemptionPolicy) !== 'Never',

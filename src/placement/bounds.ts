@@ -1,179 +1,189 @@
-import { greatest, groupBy, remember, sum } from '../model/collections';
-import { atLeast, atMost, type Limits } from './capacity';
+import { greatest, least, remember, sum } from '../model/collections';
+import { atMost, type Limits } from './capacity';
+import type { Claim } from './claims';
+import { type Area, areasOf, topologiesOf, usableBy } from './confinement';
+import { Load } from './load';
+import { LowerBounds } from './lower-bounds';
+import { avoidBoundRivals, followProviders } from './narrow';
 import { type ClusterNode, domainOf } from './nodes';
-import type { PodSet } from './pod-set';
+import { countedDuring } from './outage';
+import type { PodSet, Spread } from './pod-set';
 import type { PodTerm } from './pod-terms';
-import { type Relations, relate } from './relations';
-import { Load, ResourceContention } from './resource-contention';
+import { firstUnusable } from './pod-volumes';
+import { type RelationsOf, relate, relatedTo } from './relations';
+import { ResourceContention } from './resource-contention';
 
-/** How many pods get a node, over every order of scheduling. */
+/** A number of pods, over every order of scheduling. */
 export interface Range {
   readonly min: number;
   readonly max: number;
 }
 
-/** Any one of them gives a valid bound, so trying more only costs time. */
-const MAX_PROVIDERS_TRIED = 8;
-
-/** Bounds on what each workload of a cluster can place, given all the others. */
+/** Bounds on what each workload of a cluster can place, given all the others. It narrows the pod sets' nodes. */
 export class Bounds {
-  private readonly relations: Map<PodSet, Relations>;
+  readonly relationsOf: RelationsOf;
+  readonly lowestPriority: number;
+  private lower = new LowerBounds(this);
   private readonly contentions = new Map<number, ResourceContention>();
   private readonly ranges = new Map<PodSet, Range>();
-  /** The load that is there for certain: bound pods, and DaemonSets that nothing can keep out. */
-  private readonly settled: Load;
-  private readonly settlers = new Set<PodSet>();
+  /** What is there for certain: bound pods, and DaemonSets that nothing can keep out. */
+  private readonly settled = new Set<PodSet>();
+  private readonly highestPreemption: number;
+  private knownPreemptors?: readonly PodSet[];
+  private readonly settledLoads = new Map<number, Load>();
 
+  /** With `daemonSetsFirst`, no DaemonSet is kept out by the mere room that other workloads take. */
   constructor(
     readonly podSets: readonly PodSet[],
     private readonly nodeCount: number,
+    { daemonSetsFirst = false } = {},
   ) {
-    this.settled = new Load(nodeCount);
-    this.relations = relate(podSets);
+    this.relationsOf = relate(podSets);
+    // An unknown priority is NaN, and takes no part in preemption.
+    this.lowestPriority = least(podSets, ({ priority }) => (Number.isNaN(priority) ? Infinity : priority));
+    this.highestPreemption = -least(podSets, ({ preemptsBelow, boundTo }) => (boundTo ? Infinity : -preemptsBelow));
+    for (const own of podSets) {
+      own.doubt ??= this.relationsOf(own).doubt;
+      avoidBoundRivals(own, this.relationsOf(own));
+    }
+    for (const own of podSets) followProviders(own, this.relationsOf(own));
     this.settle(podSets.filter(({ boundTo }) => boundTo));
+    const daemonSets = podSets.filter((own) => own.isDaemon && !own.doubt && !this.settled.has(own));
+    const first = daemonSetsFirst ? new Bounds([...this.settled, ...daemonSets], nodeCount) : undefined;
+    const isSafeLater = (own: PodSet): boolean =>
+      !this.mayBePreempted(own) && relatedTo(this.relationsOf(own)).every(({ isDaemon }) => isDaemon);
     this.settle(
-      podSets.filter(
-        (own) =>
-          own.isDaemon && !own.doubt && !this.settlers.has(own) && this.surely(own, own.wanted) >= own.eligible.length,
+      daemonSets.filter(
+        (own) => (first?.isSettled(own) && isSafeLater(own)) || this.lower.of(own) >= own.eligible.length,
       ),
     );
   }
 
-  relationsOf(own: PodSet): Relations {
-    return this.relations.get(own) as Relations;
+  /** Whether it has a pod on each of its nodes, in every order. */
+  isSettled(own: PodSet): boolean {
+    return this.settled.has(own);
   }
 
   /** The workloads that `own` cannot preempt, itself included. */
-  contentionOf(own: PodSet): ResourceContention {
-    const { admission } = own.snapshot;
-    const { priority, preempts } = admission.priorityOf(own.pod);
-    const floor = preempts ? priority : -Infinity;
-    return remember(this.contentions, floor, () => {
-      // An unknown priority is NaN, and so never below the floor.
-      const members = this.podSets.filter(
-        ({ pod, boundTo }) => boundTo || !(admission.priorityOf(pod).priority < floor),
-      );
-      return new ResourceContention(members, this.nodeCount);
-    });
+  contentionOf(own: PodSet, preemptsBelow = own.preemptsBelow): ResourceContention {
+    // An unknown priority is NaN, and so never below.
+    const members = (): PodSet[] => this.podSets.filter(({ priority }) => !(priority < preemptsBelow));
+    return remember(this.contentions, preemptsBelow, () => new ResourceContention(members(), this.nodeCount));
+  }
+
+  /** The workloads that, in some order of the install, may find no node without preempting. */
+  get preemptors(): readonly PodSet[] {
+    if (!this.knownPreemptors) {
+      const unaided = new LowerBounds(this, undefined, { withoutPreemption: true });
+      const lowest = this.lowestPriority;
+      const found: PodSet[] = [];
+      // Highest first, since each answer depends on the ones above it.
+      this.knownPreemptors = found;
+      for (const own of this.podSets
+        .filter(({ boundTo, preemptsBelow }) => !boundTo && preemptsBelow > lowest)
+        .sort((left, right) => right.priority - left.priority)) {
+        const pods = own.isDaemon ? own.eligible.length : own.wanted;
+        if (own.eligible.length > 0 && unaided.upTo(own, pods) < pods) found.push(own);
+      }
+    }
+    return this.knownPreemptors;
   }
 
   rangeOf(own: PodSet): Range {
-    if (this.settlers.has(own)) return { min: own.eligible.length, max: own.eligible.length };
     return remember(this.ranges, own, () => {
-      // Stands in while a cycle of pod affinities leads back here.
-      this.ranges.set(own, { min: 0, max: own.wanted });
-      const min = this.surely(own, own.wanted);
-      return { min, max: min >= own.wanted ? min : this.possibly(own, own.wanted) };
+      const min = this.lower.of(own);
+      return { min, max: min >= own.wanted || this.settled.has(own) ? min : this.possibly(own, own.wanted) };
     });
   }
 
   /** How many of its pods a node holds beside the settled ones. */
   bestSlots(own: PodSet): (node: ClusterNode) => number {
-    return this.settled.slotsFor(own, () => Number(this.settlers.has(own)));
+    const load = remember(this.settledLoads, own.preemptsBelow, () => {
+      const staying = new Load(this.nodeCount);
+      for (const other of this.settled) if (!other.boundTo || !own.canPreempt(other)) staying.add(other);
+      return staying;
+    });
+    return load.slotsFor(own, () => Number(this.settled.has(own)));
   }
 
   /** An upper bound, counting up to `limit`, under the terms that `applies` accepts. */
   possibly(own: PodSet, limit: number, applies?: (term: PodTerm) => boolean): number {
-    const best = this.bestSlots(own);
-    const slotsAt = (node: ClusterNode): number => Math.min(best(node), own.slotsAt(node));
     const limits = this.limitsOf(own, applies);
-    const huddles =
+    const staysTogether =
       own.affinity.length > 0 &&
       !own.doubt &&
       this.relationsOf(own).providers.length === 0 &&
+      limits.spreads.length === 0 &&
       !own.affinity.some((term) => applies?.(term) === false);
-    const areas =
-      huddles && limits.spreads.length === 0 ? [...this.areasOf(own, own.eligible).values()] : [own.eligible];
-    return greatest(areas, (nodes) => atMost({ nodes, slotsAt, lost: 0 }, limits, limit));
+    const topologies = [
+      ...(staysTogether ? own.affinity.map(({ domains }) => domains) : []),
+      ...topologiesOf(own.volumes.shared),
+    ];
+    const areas = topologies.length > 0 ? [...areasOf(topologies, own.eligible).values()] : [own.eligible];
+    const lacksNode = own.volumes.perPod.map((claims) => usableBy(own, claims).length === 0);
+    const withVolumes = own.isOrdered ? lacksNode.indexOf(true) : lacksNode.length - sum(lacksNode, Number);
+    return Math.min(
+      lacksNode.includes(true) ? withVolumes : limit,
+      greatest(areas, (nodes) => this.holds(own, nodes, limits, limit)),
+    );
   }
 
-  /** A lower bound, counting up to `limit`, while `oldPods` of an earlier revision also hold resources. */
-  surely(own: PodSet, limit: number, oldPods = 0): number {
-    if (limit === 0) return 0;
-    const limits = this.limitsOf(own);
-    const contention = this.contentionOf(own);
-    const cap = own.isDaemon || own.hostPorts.length > 0 ? 1 : Infinity;
-    const lost = this.nodesLostToRivals(own);
-    const safeSlots = contention.safeSlots(own);
-    const within = (nodes: readonly ClusterNode[]): number => {
-      const byNode = atLeast(
-        {
-          nodes,
-          slotsAt: (node) => Math.min(cap, safeSlots(node) - (oldPods > 0 && own.isKeptApartAt(node) ? 1 : oldPods)),
-          lost,
-        },
-        limits,
-        limit,
+  /** No more of its pods run on these nodes, however they came there. */
+  roomIn(own: PodSet, nodes: Area): number {
+    const canUse = (claims: readonly Claim[]): boolean => nodes.some((node) => !firstUnusable(claims, node));
+    const { perPod } = own.volumes;
+    const limit = perPod.length > 0 ? perPod.filter(canUse).length : own.wanted;
+    return this.holds(own, nodes, { ...this.limitsOf(own), spreads: [], shared: [] }, limit);
+  }
+
+  /** No install puts more of its pods on these nodes. */
+  mostIn(own: PodSet, nodes: Area): number {
+    const { spreads, shared } = this.limitsOf(own);
+    const bySpread = (spread: Spread): number => {
+      const domainsAmong = (among: Area): number =>
+        new Set(among.map((node) => domainOf(spread.term.domains, node))).size;
+      const [inside, all] = [domainsAmong(nodes), domainsAmong(own.nodesCountedBy(spread))];
+      // With `level` pods in the emptiest domain, each other one has that many, and at most the skew more.
+      const levels = Array.from({ length: Math.floor(own.wanted / Math.max(1, all)) + 1 }, (_, level) => level);
+      return greatest(levels, (level) =>
+        Math.min(inside * (level + spread.constraint.maxSkew), own.wanted - (all - inside) * level),
       );
-      if (byNode >= limit) return byNode;
-      const filled = contention.fillableNodes(own, nodes, own.isDaemon ? 0 : limit - 1 + oldPods);
-      return Math.max(byNode, atLeast({ nodes, slotsAt: () => cap, lost: lost + filled }, limits, limit));
     };
-    if (own.affinity.length === 0) return within(own.eligible);
-
-    const areas = this.areasOf(own, own.eligible);
-    if (limits.spreads.length > 0 && areas.size > 1) return 0;
-    const { providers } = this.relationsOf(own);
-    const areasAmong = (nodes: readonly ClusterNode[]): ClusterNode[][] =>
-      Array.from(this.areasOf(own, nodes).keys(), (area) => areas.get(area) ?? []);
-    const inWorstArea = (nodes: readonly ClusterNode[]): number => {
-      let worst = nodes.length === 0 ? 0 : limit;
-      for (const area of areasAmong(nodes)) if (worst > 0) worst = Math.min(worst, within(area));
-      return worst;
-    };
-    // A workload that attracts itself starts anywhere, unless another's pod was first.
-    const reaches = [...new Set(providers.map(({ reach }) => reach))];
-    const anywhere = (): ClusterNode[] =>
-      own.snapshot.nodes.all.filter((node) => !own.rejectionOf(node) || reaches.some((reach) => reach.has(node)));
-    let best = own.affinity.every((term) => term.selects(own)) ? inWorstArea(anywhere()) : 0;
-    for (const provider of providers.slice(0, MAX_PROVIDERS_TRIED)) {
-      if (best >= limit || provider.doubt || provider.isJob) continue;
-      const { min } = this.rangeOf(provider);
-      if (min === 0) continue;
-      const isEverywhere = provider.isDaemon && min >= provider.eligible.length;
-      best = Math.max(
-        best,
-        isEverywhere ? within(areasAmong(provider.eligible).flat()) : inWorstArea(provider.eligible),
-      );
-    }
-    return best;
+    return Math.min(
+      this.roomIn(own, nodes),
+      least(this.mayBePreempted(own) ? [] : spreads.filter((spread) => !shared.includes(spread)), bySpread),
+    );
   }
 
-  private settle(settlers: readonly PodSet[]): void {
-    if (settlers.length === 0) return;
-    for (const settler of settlers) {
-      this.settled.add(settler);
-      this.settlers.add(settler);
-    }
-    for (const own of this.podSets) {
-      if (this.settlers.has(own)) continue;
-      const slotsAt = this.bestSlots(own);
-      own.exclude((node) => (slotsAt(node) < 1 ? 'DaemonSets and bound pods leave too little room for it' : undefined));
-    }
-    this.contentions.clear();
-    this.ranges.clear();
+  mayBePreempted({ priority }: PodSet): boolean {
+    return priority < this.highestPreemption;
   }
 
-  private limitsOf(own: PodSet, applies: (term: PodTerm) => boolean = () => true): Limits {
+  limitsOf(own: PodSet, applies: (term: PodTerm) => boolean = () => true): Limits {
     const { counted } = this.relationsOf(own);
     const shared = own.spreads.filter((spread) => applies(spread.term) && counted.get(spread)?.length);
     const spreads = own.spreads.filter(
       (spread) => shared.includes(spread) || (applies(spread.term) && spread.term.selects(own)),
     );
-    return { owner: own, apart: own.apart.filter(applies), spreads, shared };
+    return { countedBy: countedDuring(own, undefined), apart: own.apart.filter(applies), spreads, shared };
   }
 
-  /** Groups nodes that are alike in every topology key of the workload's pod affinity. */
-  private areasOf(own: PodSet, nodes: readonly ClusterNode[]): Map<string, ClusterNode[]> {
-    return groupBy(nodes, (node) => own.affinity.map(({ domains }) => domainOf(domains, node)).join());
+  private holds(own: PodSet, nodes: Area, limits: Limits, limit: number): number {
+    const best = this.bestSlots(own);
+    return atMost({ nodes, slotsAt: (node) => Math.min(best(node), own.slotsAt(node)), lost: 0 }, limits, limit);
   }
 
-  private nodesLostToRivals(own: PodSet): number {
-    return sum([...this.relationsOf(own).rivals], ([domains, rivals]) => {
-      const width = domains?.widest ?? 1;
-      const podsNear = ({ wanted, eligible, reach }: PodSet): number =>
-        width > 1 || reach.overlaps(own.reach) ? Math.min(wanted, eligible.length) : 0;
-      return width * sum([...rivals], podsNear);
-    });
+  private settle(settlers: readonly PodSet[]): void {
+    if (settlers.length === 0) return;
+    for (const settler of settlers) this.settled.add(settler);
+    this.settledLoads.clear();
+    for (const own of this.podSets) {
+      if (this.settled.has(own)) continue;
+      const slotsAt = this.bestSlots(own);
+      own.exclude((node) => (slotsAt(node) < 1 ? 'DaemonSets and bound pods leave too little room for it' : undefined));
+    }
+    this.contentions.clear();
+    this.knownPreemptors = undefined;
+    this.lower = new LowerBounds(this);
   }
 }

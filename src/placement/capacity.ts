@@ -6,7 +6,7 @@
  */
 import { groupBy, least, sum } from '../model/collections';
 import { type ClusterNode, type Domains, domainOf } from './nodes';
-import type { PodSet, Spread } from './pod-set';
+import type { Spread } from './pod-set';
 import type { PodTerm } from './pod-terms';
 
 export interface Room {
@@ -19,7 +19,8 @@ export interface Room {
 
 /** The terms by which a workload limits its own pods. */
 export interface Limits {
-  readonly owner: PodSet;
+  /** The nodes whose pods a spread counts. */
+  readonly countedBy: (spread: Spread) => readonly ClusterNode[];
   readonly apart: readonly PodTerm[];
   readonly spreads: readonly Spread[];
   /** The spreads that count other workloads' pods too. */
@@ -37,21 +38,36 @@ function splitApart(room: Room, limits: Limits): { room: Room; wide: Domains[] }
   return { room: perNode.length > 0 ? { ...room, slotsAt } : room, wide: all.filter((domains) => !isPerNode(domains)) };
 }
 
+/** How many of these go, smallest first, when others take `lost` nodes away. Each is a domain's number of nodes. */
+function domainsLost(sizes: number[], lost: number): number {
+  let left = lost;
+  return sizes
+    .sort((smaller, larger) => smaller - larger)
+    .filter((size) => {
+      left -= size;
+      return left >= 0;
+    }).length;
+}
+
 /** The pods that fit with at most one in each domain of `apart`, up to `limit`. */
 function holds({ nodes, slotsAt, lost }: Room, apart: Domains | undefined, limit: number): number {
   const shares: number[] = [];
-  const used = new Set<number>();
+  const sizes = new Map<number, number>();
   let total = 0;
   for (const node of nodes) {
     const domain = apart ? domainOf(apart, node) : -1;
     const slots = Math.min(slotsAt(node), domain < 0 ? limit : 1);
-    if (slots <= 0 || used.has(domain)) continue;
-    if (domain >= 0) used.add(domain);
+    if (slots <= 0) continue;
+    const size = sizes.get(domain) ?? 0;
+    if (domain >= 0) sizes.set(domain, size + 1);
+    if (size > 0) continue;
     shares.push(slots);
     total += slots;
     if (shares.length >= limit + lost || (lost === 0 && total >= limit)) return limit;
   }
-  const kept = lost === 0 ? shares : shares.sort((left, right) => right - left).slice(lost);
+  const alone = new Array<number>(shares.length - sizes.size).fill(1);
+  const gone = lost === 0 || !apart ? lost : domainsLost([...alone, ...sizes.values()], lost);
+  const kept = gone === 0 ? shares : shares.sort((left, right) => right - left).slice(gone);
   return Math.min(
     limit,
     sum(kept, (share) => share),
@@ -73,7 +89,7 @@ function nestsIn(fine: Domains, coarse: Domains, nodes: readonly ClusterNode[]):
 function perDomain(room: Room, spread: Spread, limits: Limits, capacityOf: (room: Room) => number): number[] {
   const domains = spread.term.domains;
   const usable = groupBy(room.nodes, (node) => domainOf(domains, node));
-  const ids = new Set(limits.owner.nodesCountedBy(spread).map((node) => domainOf(domains, node)));
+  const ids = new Set(limits.countedBy(spread).map((node) => domainOf(domains, node)));
   return Array.from(ids, (id) => capacityOf({ ...room, nodes: usable.get(id) ?? [] }));
 }
 

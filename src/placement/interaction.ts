@@ -1,66 +1,91 @@
 import { remember, sum } from '../model/collections';
 import type { Bounds } from './bounds';
+import type { ClusterNode } from './nodes';
 import type { PodSet } from './pod-set';
-import { type Allowance, countIn, Search, type State, WORK_PER_CLUSTER } from './search';
+import { relatedTo } from './relations';
+import { Scheduler } from './scheduler';
+import { type Allowance, Search, type State } from './search';
 
 const MAX_MEMBERS = 16;
 const MAX_PODS = 48;
 const MAX_NODES = 1000;
 
-/** Workloads that bear on one another, with every way in which their first scheduling can end. */
-export interface Interaction {
+/** Workloads that bear on one another. No other workload changes what can happen to them. */
+export interface Group {
   readonly members: readonly PodSet[];
+  /** Those that bear on them, and are on their nodes from the start. */
+  readonly fixed: readonly PodSet[];
+}
+
+/** A group, with every way in which its first scheduling can end. */
+export interface Interaction extends Group {
+  readonly search: Search;
   readonly ends: readonly State[];
   readonly allowance: Allowance;
 }
 
-function* influencesOn(own: PodSet, bounds: Bounds): Iterable<PodSet> {
-  const { rivals, providers, counted } = bounds.relationsOf(own);
-  for (const related of [...rivals.values(), providers, ...counted.values()]) yield* related;
+/** Those that can take room that `own` might need. */
+function* competitorsOf(own: PodSet, bounds: Bounds): Iterable<PodSet> {
   const contention = bounds.contentionOf(own);
   const safeSlots = contention.safeSlots(own);
   // Twice the replicas, since the old and the new pods of a rollout may share a node.
   const needed = own.isDaemon ? 1 : 2 * own.wanted;
   const tight = own.eligible.filter((node) => safeSlots(node) < Math.min(needed, own.slotsAt(node)));
-  for (const other of tight.length > 0 ? contention.members : []) {
-    if (other.reach.overlaps(own.reach) && tight.some((node) => other.reach.has(node))) yield other;
+  const isTight = new Set<ClusterNode>(tight);
+  // Pods of lower priority matter too: a pod preempts them only if it fits nowhere else.
+  for (const other of tight.length > 0 ? bounds.podSets : []) {
+    if (other.eligible.some((node) => isTight.has(node))) yield other;
   }
 }
 
-function membersAround(start: PodSet, bounds: Bounds): PodSet[] | undefined {
-  const members = new Set([start]);
+/** Undefined if the group is too large to search, or depends on something that is not modelled. */
+export function groupAround(starts: readonly PodSet[], bounds: Bounds): Group | undefined {
+  const members = new Set(starts);
+  const fixed = new Set<PodSet>();
   for (const member of members) {
-    if (member.boundTo) continue;
-    if (member !== start && member.doubt) return undefined;
-    for (const other of influencesOn(member, bounds)) if (members.add(other).size > MAX_MEMBERS) return undefined;
+    if (member.missingEvidence || member.eligible.length > MAX_NODES) return undefined;
+    for (const other of relatedTo(bounds.relationsOf(member))) (other.boundTo ? fixed : members).add(other);
+    for (const other of competitorsOf(member, bounds)) {
+      (bounds.isSettled(other) && !members.has(other) ? fixed : members).add(other);
+      if (members.size > MAX_MEMBERS) return undefined;
+    }
   }
-  return sum([...members], ({ wanted }) => wanted) > MAX_PODS
-    ? undefined
-    : bounds.podSets.filter((podSet) => members.has(podSet));
+  const all = [...members];
+  // Where a preempted pod's controller sends the next one is not followed.
+  const preemptsFixed = [...fixed].some((other) => other.boundTo && all.some((member) => member.canPreempt(other)));
+  if (preemptsFixed || all.length > MAX_MEMBERS || sum(all, ({ wanted }) => wanted) > MAX_PODS) return undefined;
+  for (const other of fixed) if (all.some((member) => member.canPreempt(other))) members.add(other);
+  const inOrder = (among: ReadonlySet<PodSet>): PodSet[] => bounds.podSets.filter((podSet) => among.has(podSet));
+  return { members: inOrder(members), fixed: inOrder(fixed).filter((other) => !members.has(other)) };
 }
 
-/** The states that follow when one pending pod of any of the members gets a node. */
-export function pendingPlacements(search: Search, state: State, members: readonly PodSet[]): State[] {
-  return members.flatMap((member) => (countIn(state, member) < member.wanted ? search.placements(state, member) : []));
+/** A scheduler for a group alone, with the fixed pods on their nodes. */
+export function schedulerFor({ members, fixed }: Group): Scheduler {
+  const scheduler = new Scheduler([...members, ...fixed]);
+  for (const podSet of fixed.filter(({ boundTo }) => !boundTo)) {
+    for (const pod of scheduler.podsOf(podSet)) scheduler.move(pod, podSet.eligible[pod.ordinal]);
+  }
+  return scheduler;
 }
 
-/** Finds a workload's interaction, or undefined where it is too large to search. */
+/** Equal for equal groups. */
+export function groupKeyOf({ members }: Group, bounds: Bounds): string {
+  return members.map((member) => bounds.podSets.indexOf(member)).join();
+}
+
+/** Finds a workload's interaction, or undefined where it cannot be searched. */
 export function interactionFinder(bounds: Bounds): (own: PodSet) => Interaction | undefined {
   const explored = new Map<string, Interaction | null>();
-  const allowance = { left: WORK_PER_CLUSTER };
-  function explore(members: readonly PodSet[]): Interaction | null {
-    if (allowance.left <= 0) return null;
-    const search = new Search(members, allowance);
-    const start = members.flatMap((podSet) => (podSet.boundTo ? [{ podSet, node: podSet.boundTo }] : []));
-    const ends = search
-      .endStates([start], (state) => pendingPlacements(search, state, members))
-      // Preemption undoes an end in which a pod of higher priority is left out.
-      ?.filter((state) => members.every((member) => countIn(state, member) >= bounds.rangeOf(member).min));
-    return ends?.length ? { members, ends, allowance } : null;
+  const allowance = { left: 9_000_000, perSearch: 3_000_000 };
+  function explore(group: Group): Interaction | null {
+    const search = new Search(schedulerFor(group), group.members, allowance);
+    const ends = search.endStates([search.save()], { next: (state) => search.placements(state) });
+    return ends ? { ...group, search, ends, allowance } : null;
   }
   return (own) => {
-    const members = own.eligible.length <= MAX_NODES ? membersAround(own, bounds) : undefined;
-    const key = members?.map((member) => bounds.podSets.indexOf(member)).join();
-    return (members && remember(explored, key ?? '', () => explore(members))) ?? undefined;
+    const group = groupAround([own], bounds);
+    const key = group && groupKeyOf(group, bounds);
+    if (!group || (allowance.left <= 0 && !explored.has(key ?? ''))) return undefined;
+    return remember(explored, key ?? '', () => explore(group)) ?? undefined;
   };
 }

@@ -22,6 +22,10 @@ export interface Domains {
   readonly widest: number;
 }
 
+/** Topology keys that need no label. No label can have these names. */
+export const EACH_NODE = 'the node';
+export const WHOLE_CLUSTER = 'the cluster';
+
 /** Every real node reports these, so their absence is missing evidence and not zero. */
 const ALWAYS_REPORTED = new Set(['cpu', 'memory', 'ephemeral-storage', 'pods']);
 
@@ -34,6 +38,7 @@ export class Nodes {
   readonly all: readonly ClusterNode[];
   private readonly amounts = new Map<string, Float64Array>();
   private readonly domains = new Map<string, Domains>();
+  private byName?: Map<string, ClusterNode>;
 
   constructor(objects: readonly KubeObject[]) {
     this.all = uniqueBy(objects.filter(isNode), nameOf).map((object, index) => {
@@ -48,6 +53,11 @@ export class Nodes {
         kubeletVersion: valueAt(object, ['status', 'nodeInfo', 'kubeletVersion'])?.toString(),
       };
     });
+  }
+
+  named(name: string | undefined): ClusterNode | undefined {
+    this.byName ??= new Map(this.all.map((node) => [node.name, node]));
+    return this.byName.get(name ?? '');
   }
 
   /** By node index; Infinity where the node does not say. */
@@ -68,8 +78,8 @@ export class Nodes {
       const ids = new Map<string, number>();
       const sizes: number[] = [];
       let widest = 0;
-      const idOf = Int32Array.from(this.all, ({ labels }) => {
-        const value = labelOf(labels, key);
+      const idOf = Int32Array.from(this.all, ({ name, labels }) => {
+        const value = key === WHOLE_CLUSTER ? '' : key === EACH_NODE ? name : labelOf(labels, key);
         if (value === undefined) return -1;
         const id = remember(ids, value, () => ids.size);
         sizes[id] = (sizes[id] ?? 0) + 1;

@@ -1,13 +1,13 @@
 import { greatest, least } from '../model/collections';
-import { describe } from '../model/object';
-import { listSome } from '../model/text';
 import type { Workload } from '../model/workload';
 import { Bounds } from './bounds';
 import { type Interaction, interactionFinder } from './interaction';
+import { LowerBounds } from './lower-bounds';
 import type { ClusterNode } from './nodes';
+import { namesOf, type OrderDoubt, Orders } from './order';
 import type { PodSet } from './pod-set';
-import { type Rollout, rolloutOf } from './rollout';
-import { countIn } from './search';
+import { type Install, type Rollout, rolloutOf } from './rollout';
+import { rollsByRevision } from './strategy';
 
 /** What can happen to one workload, over every order of scheduling. */
 export interface Outcome {
@@ -22,22 +22,17 @@ export interface Outcome {
   readonly rollout: Rollout;
   /** Why `scheduled` is null. */
   readonly doubt?: string;
+  /** Why `rollout` is unknown, though every pod gets a node. */
+  readonly rolloutDoubt?: string;
+  /** What would make the order of scheduling not matter, where it does. */
+  readonly cure?: string;
+  /** The order decides, and even a plain one leaves it short. */
+  readonly isLikelyShort?: boolean;
   /** Set when this workload or another is sure to be left short, and only the order decides which. */
   readonly overcommitted?: string;
   /** Why a node cannot take a pod, if it cannot. */
   readonly rejectionOf: (node: ClusterNode) => string | undefined;
 }
-
-function missingAllocatable({ requests, eligible }: PodSet): string | undefined {
-  for (const { resource, allocatable } of requests) {
-    const node = resource !== 'pods' && eligible.find(({ index }) => allocatable[index] === Infinity);
-    if (node) return `node ${node.name} does not report its allocatable ${resource}`;
-  }
-  return undefined;
-}
-
-const namesOf = (podSets: readonly PodSet[]): string =>
-  listSome(podSets.map(({ workload }) => describe(workload.object)));
 
 function overcommitmentOf(own: PodSet, bounds: Bounds, interaction: Interaction | undefined): string | undefined {
   if (own.isJob || own.usesOtherScheduler) return undefined;
@@ -45,32 +40,33 @@ function overcommitmentOf(own: PodSet, bounds: Bounds, interaction: Interaction 
   const isHopeless =
     others.length > 0 &&
     others.every((other) => !other.isJob && bounds.rangeOf(other).max === other.wanted) &&
-    interaction?.ends.every((state) => interaction.members.some((member) => countIn(state, member) < member.wanted));
+    interaction?.ends.every((state) =>
+      interaction.search.restore(state).pods.some(({ node, podSet }) => !node && interaction.members.includes(podSet)),
+    );
   if (isHopeless) return `there is not room for both it and ${namesOf(others)}`;
   const resource = bounds.contentionOf(own).exhaustedResource(own);
   return resource && `together, the workloads that need its nodes request more ${resource} than those nodes have`;
 }
 
-function outcomeOf(own: PodSet, bounds: Bounds, interactionOf: (own: PodSet) => Interaction | undefined): Outcome {
+function outcomeOf(own: PodSet, install: Install, orders: Orders): Outcome {
+  const { bounds } = install;
   const { wanted } = own;
   let { min, max } = own.usesOtherScheduler ? { min: 0, max: wanted } : bounds.rangeOf(own);
-  const interaction = min < max && !own.doubt ? interactionOf(own) : undefined;
+  const interaction = min < max ? install.interactionOf(own) : undefined;
   if (interaction) {
-    min = least(interaction.ends, (state) => countIn(state, own));
-    max = Math.min(
-      max,
-      greatest(interaction.ends, (state) => countIn(state, own)),
-    );
+    const counts = interaction.ends.map((state) => interaction.search.restore(state).running(own));
+    [min, max] = [least(counts, Number), greatest(counts, Number)];
   }
-  const rivals = interaction?.members.filter((member) => member !== own) ?? [];
-  const orderMatters = `it depends on the order in which pods are scheduled${rivals.length > 0 ? `, beside ${namesOf(rivals)}` : ''}`;
-  const doubt =
-    max === 0 ? undefined : (own.doubt ?? missingAllocatable(own) ?? (min < max ? orderMatters : undefined));
+  const missing = max === 0 ? undefined : own.missingEvidence;
+  const order: Partial<OrderDoubt> = !missing && min < max ? orders.explain(own, max, interaction) : {};
+  const doubt = missing ?? order.doubt;
 
-  let rollout: Rollout = 'unknown';
-  if (max < wanted) rollout = own.workload.kind === 'Deployment' ? 'deadlocks' : 'unknown';
-  else if (min === wanted) rollout = rolloutOf(own, bounds, interactionOf);
+  const cannotInstall = max < wanted && rollsByRevision(own.workload);
+  const { rollout, rolloutDoubt }: Pick<Outcome, 'rollout' | 'rolloutDoubt'> =
+    min >= wanted ? rolloutOf(own, install) : { rollout: cannotInstall ? 'deadlocks' : 'unknown' };
   return {
+    ...order,
+    rolloutDoubt,
     workload: own.workload,
     nodes: own.eligible,
     wanted,
@@ -84,7 +80,8 @@ function outcomeOf(own: PodSet, bounds: Bounds, interactionOf: (own: PodSet) => 
   };
 }
 
-export function outcomesOf(podSets: readonly PodSet[], nodeCount: number): Outcome[] {
+/** `others` are on their nodes already, and only take room. */
+export function outcomesOf(podSets: readonly PodSet[], others: readonly PodSet[], nodeCount: number): Outcome[] {
   if (nodeCount === 0) {
     return podSets.map(({ workload }) => ({
       workload,
@@ -97,7 +94,13 @@ export function outcomesOf(podSets: readonly PodSet[], nodeCount: number): Outco
       rejectionOf: () => undefined,
     }));
   }
-  const bounds = new Bounds(podSets, nodeCount);
-  const interactionOf = interactionFinder(bounds);
-  return podSets.map((own) => outcomeOf(own, bounds, interactionOf));
+  const bounds = new Bounds([...podSets, ...others], nodeCount);
+  const orders = new Orders(bounds);
+  const install: Install = {
+    bounds,
+    later: new LowerBounds(bounds, {}),
+    interactionOf: interactionFinder(bounds),
+    canPlaceAll: () => orders.canPlaceAll(),
+  };
+  return podSets.map((own) => outcomeOf(own, install, orders));
 }

@@ -1,13 +1,16 @@
-import { remember, valueAt } from '../model/collections';
-import { REQUIRED } from '../model/keys';
-import type { PodSpec, TopologySpreadConstraint } from '../model/kubernetes.generated';
-import type { KubeObject, Labels } from '../model/object';
+import { remember } from '../model/collections';
+import { PER_POD_LABEL, REQUIRED, REVISION_LABELS } from '../model/keys';
+import type { PodAffinityTerm, PodSpec, Taint, TopologySpreadConstraint } from '../model/kubernetes.generated';
+import { type KubeObject, type Labels, specOf } from '../model/object';
 import { runsToCompletion, type Workload } from '../model/workload';
-import { Admission } from './admission';
+import type { Claim } from './claims';
 import { describeAmount, type HostPort, hostPortsOf, requestsOf } from './demands';
-import { type ClusterNode, domainOf, Nodes } from './nodes';
-import { PodTerm, REVISION_LABELS } from './pod-terms';
-import { type NodeConstraints, Reach, reachKeyOf } from './reach';
+import { firstUntolerated } from './match';
+import { type ClusterNode, domainOf, WHOLE_CLUSTER } from './nodes';
+import { PodTerm } from './pod-terms';
+import { firstUnusable, type PodVolumes, volumesOf, volumesOfPods } from './pod-volumes';
+import type { Reach } from './reach';
+import type { ClusterSnapshot } from './snapshot';
 
 export interface Request {
   readonly resource: string;
@@ -20,33 +23,36 @@ export interface Spread {
   readonly constraint: TopologySpreadConstraint;
 }
 
-/** Labels that differ between the pods of one workload. */
-const PER_POD_LABEL = /(?:pod-name|pod-index|job-completion-index)$/;
-
-/** What every workload of one cluster is placed on. */
-export class ClusterSnapshot {
-  readonly nodes: Nodes;
-  readonly admission: Admission;
-  private readonly reaches = new Map<string, Reach>();
-
-  constructor(objects: readonly KubeObject[]) {
-    this.nodes = new Nodes(objects);
-    this.admission = new Admission(objects);
-  }
-
-  reachOf(pod: NodeConstraints): Reach {
-    return remember(this.reaches, reachKeyOf(pod), () => new Reach(pod, this.nodes.all));
-  }
+export interface PodSetOptions {
+  /** @default 1 */
+  readonly revision?: number;
+  /** For a workload that is known only by its pods. */
+  readonly pods?: readonly KubeObject[];
+  /** The node of each pod, if they were there first and stay there. */
+  readonly boundTo?: readonly ClusterNode[];
 }
 
 function missingLabelAt(node: ClusterNode, terms: readonly PodTerm[]): string | undefined {
   return terms.find(({ domains }) => domainOf(domains, node) < 0)?.topologyKey;
 }
 
+/** The very same list if nothing goes, so that what is worked out for it can be shared. */
+function keep(nodes: readonly ClusterNode[], isKept: (node: ClusterNode) => boolean): readonly ClusterNode[] {
+  const kept = nodes.filter(isKept);
+  return kept.length === nodes.length ? nodes : kept;
+}
+
 function controllerLabels({ kind, namespace, name }: Workload, revision: number): Labels {
   const revisionLabel = REVISION_LABELS[kind];
   if (revisionLabel) return { [revisionLabel]: `${kind}.${namespace}.${name}.${revision}` };
   return kind === 'Job' ? { 'job-name': name, 'batch.kubernetes.io/job-name': name } : {};
+}
+
+/** A ReadWriteOncePod claim acts as anti-affinity, across the whole cluster, to the pods that bear this label. */
+const userLabelOf = ({ name }: Claim): Labels => ({ [`claim ${name}`]: 'mounted' });
+
+function soleUseOf(claim: Claim): PodAffinityTerm {
+  return { topologyKey: WHOLE_CLUSTER, labelSelector: { matchLabels: userLabelOf(claim) } };
 }
 
 /** One revision of a workload's pods, as the scheduler sees them. */
@@ -56,7 +62,12 @@ export class PodSet {
   readonly pod: PodSpec;
   readonly isDaemon: boolean;
   readonly isJob: boolean;
+  /** A pod is made only once those of lower ordinals run. */
+  readonly isOrdered: boolean;
+  /** NaN when its class is not in the input. */
+  readonly priority: number;
   readonly hostPorts: readonly HostPort[];
+  readonly volumes: PodVolumes;
   readonly affinity: readonly PodTerm[];
   readonly antiAffinity: readonly PodTerm[];
   readonly spreads: readonly Spread[];
@@ -66,6 +77,7 @@ export class PodSet {
   doubt: string | undefined;
 
   private known?: { reach: Reach; requests: readonly Request[]; eligible: readonly ClusterNode[] };
+  private readonly preempts: boolean;
   /** The terms that no node without their topology label can meet. */
   private readonly needingLabels: readonly PodTerm[];
   private readonly spreadTerms: readonly PodTerm[];
@@ -75,20 +87,30 @@ export class PodSet {
   constructor(
     readonly workload: Workload,
     readonly snapshot: ClusterSnapshot,
-    revision = 1,
+    private readonly options: PodSetOptions = {},
   ) {
+    const { revision = 1, pods } = options;
     this.namespace = workload.namespace;
-    this.labels = { ...workload.podLabels, ...controllerLabels(workload, revision) };
+    this.volumes = pods ? volumesOfPods(workload, pods, snapshot.claims) : volumesOf(workload, () => snapshot.claims);
+    const forOnePod = this.volumes.shared.filter(({ isForOnePod }) => isForOnePod);
+    const labels = pods ? {} : controllerLabels(workload, revision);
+    this.labels = Object.assign({}, workload.podLabels, labels, ...forOnePod.map(userLabelOf));
     this.pod = snapshot.admission.admit(workload);
     this.isDaemon = workload.kind === 'DaemonSet';
     this.isJob = runsToCompletion(workload);
+    this.isOrdered =
+      workload.kind === 'StatefulSet' &&
+      specOf<{ podManagementPolicy: string }>(workload.object).podManagementPolicy !== 'Parallel';
+    ({ priority: this.priority, preempts: this.preempts } = snapshot.admission.priorityOf(this.pod));
     this.hostPorts = hostPortsOf(this.pod);
 
     // A pod that names its node skips the scheduler, and with it these terms.
     const { affinity, topologySpreadConstraints } = this.pod.nodeName ? ({} as PodSpec) : this.pod;
     const termOf = (term: ConstructorParameters<typeof PodTerm>[0]): PodTerm => new PodTerm(term, this, snapshot);
     this.affinity = affinity?.podAffinity?.[REQUIRED]?.map(termOf) ?? [];
-    this.antiAffinity = this.pod.affinity?.podAntiAffinity?.[REQUIRED]?.map(termOf) ?? [];
+    this.antiAffinity = [...(this.pod.affinity?.podAntiAffinity?.[REQUIRED] ?? []), ...forOnePod.map(soleUseOf)].map(
+      termOf,
+    );
     this.apart = this.pod.nodeName ? [] : this.antiAffinity.filter((term) => term.selects(this));
     const hardSpreads = (topologySpreadConstraints ?? [])
       .filter(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule')
@@ -124,18 +146,46 @@ export class PodSet {
   }
 
   get wanted(): number {
-    return this.isDaemon ? this.reach.nodes.length : this.workload.replicas;
+    return this.options.boundTo?.length ?? (this.isDaemon ? this.reach.nodes.length : this.workload.replicas);
   }
 
-  /** The node of a pod that is bound already, and so was there first. */
-  get boundTo(): ClusterNode | undefined {
-    return this.pod.nodeName && this.wanted === 1 ? this.eligible[0] : undefined;
+  /** The nodes of pods that are bound already, and so were there first. */
+  get boundTo(): readonly ClusterNode[] | undefined {
+    const isBound = this.pod.nodeName && this.wanted === 1 && this.eligible.length === 1;
+    return this.options.boundTo ?? (isBound ? this.eligible : undefined);
+  }
+
+  /** Why no count of its pods can be sure, if so. */
+  get missingEvidence(): string | undefined {
+    if (this.doubt) return this.doubt;
+    for (const { resource, allocatable } of this.requests) {
+      const node =
+        resource !== 'pods' &&
+        allocatable.includes(Infinity) &&
+        this.eligible.find(({ index }) => allocatable[index] === Infinity);
+      if (node) return `node ${node.name} does not report its allocatable ${resource}`;
+    }
+    return undefined;
+  }
+
+  /** The pods below this priority make way for its own. */
+  get preemptsBelow(): number {
+    return this.preempts && !this.pod.nodeName ? this.priority : -Infinity;
+  }
+
+  /** An unknown priority neither preempts nor is preempted. */
+  canPreempt({ priority }: PodSet): boolean {
+    return priority < this.preemptsBelow;
+  }
+
+  tolerates(taint: Taint): boolean {
+    return !firstUntolerated([taint], this.pod.tolerations ?? []);
   }
 
   /** Rules out the eligible nodes for which `reasonAt` gives a reason. */
   exclude(reasonAt: (node: ClusterNode) => string | undefined): void {
     const known = this.onNodes();
-    known.eligible = known.eligible.filter((node) => {
+    known.eligible = keep(known.eligible, (node) => {
       const reason = reasonAt(node);
       if (reason) this.exclusions.set(node, reason);
       return !reason;
@@ -185,7 +235,9 @@ export class PodSet {
         amount,
         allocatable: this.snapshot.nodes.allocatable(resource),
       }));
-      this.known = { reach, requests, eligible: reach.nodes.filter((node) => !this.misfitAt(node, requests)) };
+      const { boundTo } = this.options;
+      const eligible = boundTo ? [...new Set(boundTo)] : keep(reach.nodes, (node) => !this.misfitAt(node, requests));
+      this.known = { reach, requests, eligible };
     }
     return this.known;
   }
@@ -198,18 +250,18 @@ export class PodSet {
       }
     }
     const key = missingLabelAt(node, this.needingLabels);
-    return key && `the node lacks the topology label ${key}`;
+    if (key) return `the node lacks the topology label ${key}`;
+    const { shared, perPod } = this.volumes;
+    const suitsNoPod = perPod.length > 0 && perPod.every((claims) => firstUnusable(claims, node));
+    return firstUnusable(suitsNoPod ? (perPod[0] ?? []) : shared, node)?.limit;
   }
 
   private unmodelled(): string | undefined {
-    const { pod, workload } = this;
-    const claimTemplates = valueAt(workload.object, ['spec', 'volumeClaimTemplates', 0]);
+    const { pod, volumes } = this;
     if (this.usesOtherScheduler) return `it uses the scheduler ${pod.schedulerName}`;
     if (pod.schedulingGates?.length) return 'it has scheduling gates';
     if (pod.resourceClaims?.length) return 'it has resource claims, whose devices are not modelled';
-    if (claimTemplates || pod.volumes?.some((volume) => volume.persistentVolumeClaim || volume.ephemeral)) {
-      return 'it mounts a persistent volume, whose topology is not modelled';
-    }
+    if (volumes.doubt) return volumes.doubt;
     if (pod.runtimeClassName && !this.snapshot.admission.runtimeClassOf(pod)) {
       return `RuntimeClass ${pod.runtimeClassName} is not in the input, and may add constraints`;
     }

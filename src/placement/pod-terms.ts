@@ -1,4 +1,5 @@
 import { remember } from '../model/collections';
+import { REVISION_LABELS } from '../model/keys';
 import type { PodAffinityTerm, TopologySpreadConstraint } from '../model/kubernetes.generated';
 import { type Labels, labelOf } from '../model/object';
 import { type Requirement, requirementsOf } from '../model/selector';
@@ -10,13 +11,6 @@ export interface Pods {
   readonly namespace: string;
   readonly labels: Labels;
 }
-
-/** The label that tells one revision's pods from the next one's. */
-export const REVISION_LABELS: Readonly<Record<string, string>> = {
-  Deployment: 'pod-template-hash',
-  DaemonSet: 'controller-revision-hash',
-  StatefulSet: 'controller-revision-hash',
-};
 
 const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 

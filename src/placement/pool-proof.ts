@@ -28,6 +28,7 @@ export function findCounterexample(
   pod: NodeConstraints,
   targets: readonly string[],
   pools: readonly Pool[],
+  maySkipNodes = false,
 ): Counterexample | null | undefined {
   const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   const isUnsupported = terms.some(
@@ -54,7 +55,10 @@ export function findCounterexample(
   const assign = poolAssigner(pools);
   const seen = new Set<string>();
 
-  /** `alive` says which selectors the labels so far have not failed. Equal situations have equal futures. */
+  /**
+   * `alive` says which selectors the labels so far have not failed. What the remaining labels can
+   * bring about depends on nothing else, so each such situation is tried once.
+   */
   function extend(labels: Labels, depth: number, alive: readonly boolean[]): Counterexample | null | undefined {
     const situation = `${depth}:${alive.map(Number).join('')}`;
     if (seen.has(situation)) return null;
@@ -63,7 +67,8 @@ export function findCounterexample(
     if (!next) {
       const { pool, customPools } = assign(labels);
       const isReached = reach.selects({ name: '', labels });
-      return customPools.length > 1 || isReached === targets.includes(pool ?? '') ? null : { labels, pool, isReached };
+      const isRight = isReached === targets.includes(pool ?? '') || (maySkipNodes && !isReached);
+      return customPools.length > 1 || isRight ? null : { labels, pool, isReached };
     }
     for (const state of next.states) {
       const stillAlive = selectors.map(

@@ -3,8 +3,7 @@ import type { PodSpec } from '../model/kubernetes.generated';
 import { describeRequirement, labelRequirements, type Requirement } from '../model/selector';
 import { describeTaint, firstUnmet, firstUntolerated, unmetTerms } from './match';
 import type { ClusterNode } from './nodes';
-
-const CORDON = [{ key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' }];
+import { CORDON } from './outage';
 
 export type NodeConstraints = Pick<PodSpec, 'nodeName' | 'nodeSelector' | 'affinity' | 'tolerations'>;
 
@@ -87,7 +86,7 @@ export class Reach {
     if (taints.length === 0 && !cordoned) return undefined;
     const { nodeName, tolerations = [] } = this.pod;
     // A pod that names its node skips the scheduler, and the kubelet minds only NoExecute.
-    if (cordoned && !nodeName && firstUntolerated(CORDON, tolerations)) return 'the node is cordoned';
+    if (cordoned && !nodeName && firstUntolerated([CORDON], tolerations)) return 'the node is cordoned';
     const taint = firstUntolerated(
       nodeName ? taints.filter(({ effect }) => effect === 'NoExecute') : taints,
       tolerations,

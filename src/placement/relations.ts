@@ -1,58 +1,44 @@
 import { groupBy, remember } from '../model/collections';
-import { describe } from '../model/object';
+import type { Claim } from './claims';
 import { firstClash } from './demands';
-import { type ClusterNode, type Domains, domainOf, shareDomain } from './nodes';
+import type { Domains } from './nodes';
 import type { PodSet, Spread } from './pod-set';
 import { LabelIndex, type PodTerm } from './pod-terms';
 
-/** Another workload whose pods shut this one out of a domain, or with no domains, out of a node. */
-interface Rival {
-  readonly podSet: PodSet;
-  readonly domains?: Domains;
-}
-
 /** How the other workloads bear on one workload, resources aside. */
 export interface Relations {
+  /** Those whose pods shut it out of a domain or, with no domains, out of a node by holding a port. */
   readonly rivals: Map<Domains | undefined, Set<PodSet>>;
   /** Those that its required pod affinity can attach to. */
   providers: readonly PodSet[];
   /** For each spread constraint, the others whose pods it counts. */
   readonly counted: Map<Spread, readonly PodSet[]>;
+  /** Those that may be first to mount one of its claims, and so decide where the volume is made. */
+  readonly sharers: Set<PodSet>;
+  /** Why a link cannot be told from the input. */
+  doubt?: string;
 }
 
-function addRival(own: PodSet, relations: Relations, rival: Rival, cause: string): void {
-  const taken = rival.podSet.boundTo;
-  if (own.boundTo) return;
-  if (!taken) {
-    remember(relations.rivals, rival.domains, () => new Set()).add(rival.podSet);
-    return;
-  }
-  const isShutOut = (node: ClusterNode): boolean =>
-    rival.domains ? shareDomain(rival.domains, node, taken) : node === taken;
-  own.exclude((node) => (isShutOut(node) ? `${cause} ${describe(rival.podSet.workload.object)}` : undefined));
+export type RelationsOf = (own: PodSet) => Relations;
+
+export function relatedTo({ rivals, providers, counted, sharers }: Relations): PodSet[] {
+  return [...rivals.values(), providers, ...counted.values(), sharers].flatMap((related) => [...related]);
 }
 
-/** Required pod affinity rules out every domain that no matching pod can reach. */
-function followProviders(own: PodSet, providers: readonly PodSet[]): void {
-  if (own.affinity.every((term) => term.selects(own))) return;
-  if (providers.length === 0) {
-    own.doubt ??= 'its required pod affinity matches no pod in the input';
-    return;
-  }
-  for (const { topologyKey, domains } of own.affinity) {
-    const reachable = new Set<number>();
-    for (const provider of providers) for (const node of provider.eligible) reachable.add(domainOf(domains, node));
-    own.exclude((node) =>
-      reachable.has(domainOf(domains, node)) ? undefined : `no pod that it must join can be in this ${topologyKey}`,
-    );
-  }
+/** The workloads that mount each claim that all their pods share. */
+export function usersOfClaims(podSets: readonly PodSet[]): Map<Claim, PodSet[]> {
+  const users = new Map<Claim, PodSet[]>();
+  for (const own of podSets) for (const claim of own.volumes.shared) remember(users, claim, () => []).push(own);
+  return users;
 }
 
-/** Links the workloads of a cluster, and rules out the nodes that these links make impossible. */
-export function relate(podSets: readonly PodSet[]): Map<PodSet, Relations> {
+/** Links the workloads of a cluster. */
+export function relate(podSets: readonly PodSet[]): RelationsOf {
   const all = new Map<PodSet, Relations>();
-  const of = (podSet: PodSet): Relations =>
-    remember(all, podSet, () => ({ rivals: new Map(), providers: [], counted: new Map() }));
+  const of: RelationsOf = (podSet) =>
+    remember(all, podSet, () => ({ rivals: new Map(), providers: [], counted: new Map(), sharers: new Set() }));
+  const addRival = (own: PodSet, rival: PodSet, domains?: Domains): unknown =>
+    remember(of(own).rivals, domains, () => new Set()).add(rival);
   const present = podSets.filter(({ wanted }) => wanted > 0);
   let index: LabelIndex<PodSet> | undefined;
 
@@ -63,8 +49,8 @@ export function relate(podSets: readonly PodSet[]): Map<PodSet, Relations> {
       const selected = term.selects(other);
       if (selected === undefined) {
         const doubt = `a namespaceSelector needs the labels of Namespace ${other.namespace}, which is not in the input`;
-        own.doubt ??= doubt;
-        other.doubt ??= doubt;
+        of(own).doubt ??= doubt;
+        of(other).doubt ??= doubt;
       }
       return selected && other !== own;
     });
@@ -72,35 +58,35 @@ export function relate(podSets: readonly PodSet[]): Map<PodSet, Relations> {
 
   for (const own of present) {
     for (const term of own.antiAffinity) {
-      const { domains } = term;
       // It works both ways: a pod that is there first also repels those that it selects.
       for (const other of othersSelectedBy(term, own)) {
-        addRival(own, of(own), { podSet: other, domains }, 'anti-affinity with');
-        addRival(other, of(other), { podSet: own, domains }, 'anti-affinity with');
+        addRival(own, other, term.domains);
+        addRival(other, own, term.domains);
       }
     }
     for (const spread of own.spreads) of(own).counted.set(spread, othersSelectedBy(spread.term, own));
+    const [first] = own.affinity;
+    if (!first) continue;
+    // The scheduler counts only pods that match every term.
+    const isWanted = (other: PodSet): boolean => own.affinity.every((term) => term.selects(other));
+    of(own).providers = othersSelectedBy(first, own).filter(isWanted);
+    if (of(own).providers.length === 0 && !isWanted(own))
+      of(own).doubt ??= 'its required pod affinity matches no pod in the input';
   }
 
   const holders = present.flatMap((podSet) => podSet.hostPorts.map((hostPort) => ({ podSet, hostPort })));
   for (const sharing of groupBy(holders, ({ hostPort }) => hostPort.port).values()) {
     for (const { podSet: own, hostPort } of sharing) {
-      for (const { podSet } of sharing) {
-        if (podSet === own || !firstClash([hostPort], podSet.hostPorts)) continue;
-        addRival(own, of(own), { podSet }, `host port ${hostPort.port} is held by`);
-      }
+      for (const { podSet } of sharing)
+        if (podSet !== own && firstClash([hostPort], podSet.hostPorts)) addRival(own, podSet);
     }
   }
 
-  for (const own of present) {
-    const [first] = own.affinity;
-    if (!first) continue;
-    // The scheduler counts only pods that match every term.
-    of(own).providers = othersSelectedBy(first, own).filter((other) =>
-      own.affinity.every((term) => term.selects(other)),
-    );
-    followProviders(own, of(own).providers);
+  for (const [{ topology, topologyDoubt }, users] of usersOfClaims(present)) {
+    for (const own of users) {
+      if (users.length > 1 || own.wanted > 1) of(own).doubt ??= topologyDoubt;
+      for (const other of topology ? users : []) if (other !== own) of(own).sharers.add(other);
+    }
   }
-  podSets.forEach(of);
-  return all;
+  return of;
 }

@@ -37,6 +37,12 @@ function placed({ workload: { kind, namespace, name }, nodes, scheduled, rollout
   return { kind, namespace, name, nodes: namesOf(nodes), scheduled, rollout };
 }
 
+/** With what is sure all the same, which `check` reports as an error. */
+function doubtOf({ doubt, atMost, wanted, overcommitted }: Outcome): string | undefined {
+  if (doubt && atMost < wanted) return `at most ${atMost} of its ${wanted} pods can get a node, and ${doubt}`;
+  return overcommitted ? `some pod will have no node, since ${overcommitted}, and ${doubt}` : doubt;
+}
+
 function unplaced(malformed: readonly KubeObject[]): PlacedWorkload[] {
   return malformed.filter(templatePathOf).map((object) => ({
     kind: object.kind,
@@ -62,7 +68,7 @@ export function reportOf(placement: PlacementView, malformed: readonly KubeObjec
   const explained = placement.outcomes.map((outcome) => ({
     ...placed(outcome),
     wanted: placement.nodes.length === 0 && outcome.workload.kind === 'DaemonSet' ? null : outcome.wanted,
-    doubt: outcome.doubt,
+    doubt: doubtOf(outcome),
     rejected: [...groupBy(placement.nodes, outcome.rejectionOf)].flatMap(([reason, nodes]) =>
       reason ? [{ reason, nodes: namesOf(nodes) }] : [],
     ),

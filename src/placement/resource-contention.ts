@@ -1,45 +1,25 @@
 /** The worst that other workloads can do to one workload by using up resources. */
 import { groupBy, remember, sum } from '../model/collections';
-import type { Room } from './capacity';
+import { fillableNodes } from './fillable-nodes';
+import { Load } from './load';
 import type { ClusterNode } from './nodes';
-import type { PodSet, Request } from './pod-set';
+import type { PodSet } from './pod-set';
 import type { Reach } from './reach';
 
-/** Amounts in use, by resource and node index. */
-export class Load {
-  private readonly amounts = new Map<string, Float64Array>();
-
-  constructor(private readonly nodeCount: number) {}
-
-  of(resource: string): Float64Array {
-    return remember(this.amounts, resource, () => new Float64Array(this.nodeCount));
-  }
-
-  add({ requests, eligible }: PodSet, podsAt: (node: ClusterNode) => number = () => 1): void {
-    const uses = requests.map(({ resource, amount }) => ({ amount, used: this.of(resource) }));
-    for (const node of eligible) {
-      const pods = podsAt(node);
-      for (const { amount, used } of uses) used[node.index] = (used[node.index] ?? 0) + pods * amount;
-    }
-  }
-
-  /** How many of the pod set's pods fit on a node beside this load, of which `ownAt` pods are its own. */
-  slotsFor(own: PodSet, ownAt: (node: ClusterNode) => number = () => 0): (node: ClusterNode) => number {
-    const uses = own.requests.map((request) => ({ ...request, used: this.of(request.resource) }));
-    return (node) => {
-      let slots = Infinity;
-      for (const { amount, allocatable, used } of uses) {
-        slots = Math.min(slots, Math.floor(((allocatable[node.index] ?? 0) - (used[node.index] ?? 0)) / amount));
-      }
-      return Math.max(0, slots + ownAt(node));
-    };
-  }
+/** The pods that are free to go where a workload can, those with equal requests counted together. */
+interface Rivals {
+  readonly shapes: readonly PodSet[];
+  readonly pods: readonly number[];
+  readonly amounts: Map<string, Float64Array>;
 }
+
+const shapeOf = ({ requests }: PodSet): string => requests.map(({ resource, amount }) => `${resource}${amount}`).join();
 
 const hasFixedNodes = (podSet: PodSet): boolean => podSet.isDaemon || podSet.boundTo !== undefined;
 
 function mostPodsAt(podSet: PodSet): (node: ClusterNode) => number {
-  const { wanted } = podSet;
+  const { wanted, boundTo } = podSet;
+  if (boundTo) return () => 1;
   return (node) => (wanted > 0 && podSet.isKeptApartAt(node) ? 1 : Math.min(wanted, podSet.slotsAt(node)));
 }
 
@@ -50,7 +30,7 @@ export class ResourceContention {
   /** The part of that which belongs to pods with no choice of node. */
   private readonly fixed: Load;
   private readonly mobile: Map<Reach, PodSet[]>;
-  private readonly budgets = new Map<Reach, Map<string, number>>();
+  private readonly rivals = new Map<Reach, Rivals>();
   private readonly demands = new Map<Reach, Map<string, number>>();
 
   constructor(
@@ -75,30 +55,27 @@ export class ResourceContention {
   }
 
   /**
-   * Others cannot be everywhere at once. This is how many of `nodes` their pods, and
-   * `ownPods` of the member's own, are enough to fill.
+   * Others cannot be everywhere at once. This is how many of `nodes` their pods, and `ownPods` of the member's own,
+   * are enough to fill. A bound as low as `enough` is not improved on.
    */
-  fillableNodes(own: PodSet, nodes: Room['nodes'], ownPods: number): number {
-    const podsAt = mostPodsAt(own);
-    return sum(own.requests, ({ resource, amount, allocatable }: Request) => {
+  fillableNodes(own: PodSet, nodes: readonly ClusterNode[], ownPods: number, enough = 0): number {
+    const ownAt = nodes.map(mostPodsAt(own));
+    const rivals = this.rivalsAt(own.reach);
+    const pressures = own.requests.map(({ resource, amount, allocatable }) => {
       const [worst, fixed] = [this.worst.of(resource), this.fixed.of(resource)];
-      const ownFixed = hasFixedNodes(own) ? amount : 0;
-      const costs: number[] = [];
-      for (const node of nodes) {
-        const full = (allocatable[node.index] ?? 0) - amount + 1;
-        if ((worst[node.index] ?? 0) + (ownPods - podsAt(node)) * amount < full) continue;
-        costs.push(Math.max(0, full - (fixed[node.index] ?? 0) + ownFixed));
+      const room = new Float64Array(nodes.length);
+      for (const [at, { index }] of nodes.entries()) {
+        const full = (allocatable[index] ?? 0) - amount + 1;
+        const most = (worst[index] ?? 0) + (ownPods - (ownAt[at] ?? 0)) * amount;
+        room[at] = most < full ? Infinity : Math.max(0, full - (fixed[index] ?? 0) + (hasFixedNodes(own) ? amount : 0));
       }
-      if (costs.length === 0) return 0;
-      let budget = this.budget(own.reach, resource) + (ownFixed ? 0 : (ownPods - own.wanted) * amount);
-      let filled = 0;
-      for (const cost of Float64Array.from(costs).sort()) {
-        budget -= cost;
-        if (budget < 0) break;
-        filled++;
-      }
-      return filled;
+      const amounts = remember(rivals.amounts, resource, () =>
+        Float64Array.from(rivals.shapes, (shape) => shape.amountOf(resource)),
+      );
+      return { room, amounts: [...amounts, amount] };
     });
+    // The rivals include all of its own pods, so the last entry corrects their number.
+    return fillableNodes(pressures, [...rivals.pods, hasFixedNodes(own) ? 0 : ownPods - own.wanted], enough);
   }
 
   /** A resource of which the members that can go only where `own` can need more than those nodes have. */
@@ -112,7 +89,8 @@ export class ResourceContention {
           const confined = this.members.filter(
             (member) => !member.isJob && !member.usesOtherScheduler && member.eligible.length > 0,
           );
-          const podsHere = ({ isDaemon, wanted, reach: theirs }: PodSet): number => {
+          const podsHere = ({ isDaemon, wanted, boundTo, reach: theirs }: PodSet): number => {
+            if (boundTo) return sum(boundTo, (node) => Number(reach.has(node)));
             const shared = theirs.sharedWith(reach);
             return isDaemon ? shared : wanted * Number(shared === theirs.nodes.length);
           };
@@ -126,14 +104,15 @@ export class ResourceContention {
     })?.resource;
   }
 
-  private budget(reach: Reach, resource: string): number {
-    return remember(
-      remember(this.budgets, reach, () => new Map()),
-      resource,
-      () =>
-        sum([...this.mobile], ([theirs, members]) =>
-          reach.overlaps(theirs) ? sum(members, (member) => member.wanted * member.amountOf(resource)) : 0,
-        ),
-    );
+  private rivalsAt(reach: Reach): Rivals {
+    return remember(this.rivals, reach, () => {
+      const near = [...this.mobile].flatMap(([theirs, members]) => (reach.overlaps(theirs) ? members : []));
+      const alike = [...groupBy(near, shapeOf).values()];
+      return {
+        shapes: alike.map(([first]) => first),
+        pods: alike.map((members) => sum(members, ({ wanted }) => wanted)),
+        amounts: new Map(),
+      };
+    });
   }
 }

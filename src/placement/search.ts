@@ -1,151 +1,142 @@
-/** Tries every order of scheduling, for the small interactions that no closed form decides. */
-import { least, remember, sum } from '../model/collections';
-import { firstClash } from './demands';
-import { type ClusterNode, domainOf, shareDomain } from './nodes';
-import type { PodSet, Spread } from './pod-set';
-import type { PodTerm } from './pod-terms';
+/** Plays every order of scheduling, for the small interactions that no closed form decides. */
+import type { Claim } from './claims';
+import { type ClusterNode, type Domains, domainOf } from './nodes';
+import type { PodSet } from './pod-set';
+import { preemptionsFor } from './preemption';
+import type { Pod, Scheduler } from './scheduler';
+import { PENDING, type RoleOf, type State, Symmetry, UNMADE } from './symmetry';
 
-export interface PlacedPod {
-  readonly podSet: PodSet;
-  readonly node: ClusterNode;
-}
+export type { State };
 
-export type State = readonly PlacedPod[];
-
-/** Steps of work, so that no answer depends on the machine's speed. */
-export const WORK_PER_CLUSTER = 6_000_000;
-const WORK_PER_SEARCH = 2_000_000;
-
-/** The work that a cluster's searches may still do. */
+/** The work that a cluster's searches may still do. It is counted in steps, so no answer depends on the machine. */
 export interface Allowance {
   left: number;
+  /** The most that one search may take of it. */
+  readonly perSearch: number;
 }
 
-export function countIn(state: State, podSet: PodSet): number {
-  return sum(state, (pod) => Number(pod.podSet === podSet));
+/** What the states of one search mean, beyond where the pods are. */
+export interface Rules {
+  /** Called with the scheduler in that state. */
+  next(state: State): State[];
+  readonly roleOf?: RoleOf;
+  /** Called with the scheduler in each state that nothing follows. True ends the search early. */
+  atEnd?(state: State): boolean | undefined;
 }
 
 export class Search {
-  private readonly eligible: Map<PodSet, Set<ClusterNode>>;
-  private readonly counted = new Map<Spread, Set<ClusterNode>>();
-  private readonly selections = new Map<PodTerm, Map<PodSet, boolean>>();
-  /** Equal for nodes that no member can tell apart. */
-  private readonly likeness = new Map<ClusterNode, number>();
-  private work: number;
+  /** The pods that a state tells about. All others stay where they are. */
+  readonly pods: readonly Pod[];
+  private readonly nodes: readonly ClusterNode[];
+  private readonly positions: Map<Pod, number>;
+  private readonly claims: readonly Claim[];
+  private readonly symmetry: Symmetry;
+  private work = 0;
 
+  /** `differenceOf` tells apart pods that differ in more than scheduling. */
   constructor(
-    private readonly members: readonly PodSet[],
+    readonly scheduler: Scheduler,
+    readonly members: readonly PodSet[],
     private readonly allowance: Allowance,
+    differenceOf: (pod: Pod) => unknown = () => '',
   ) {
-    // What follows is a large part of a search on many nodes.
-    this.work = 20 * sum(members, ({ eligible }) => eligible.length);
-    this.eligible = new Map(members.map((member) => [member, new Set(member.eligible)]));
-    for (const member of members) {
-      for (const spread of member.spreads) this.counted.set(spread, new Set(member.nodesCountedBy(spread)));
+    this.nodes = scheduler.podSets[0]?.snapshot.nodes.all ?? [];
+    this.pods = members.flatMap((member) => scheduler.podsOf(member));
+    this.positions = new Map(this.pods.map((pod, position) => [pod, position]));
+    this.claims = [...new Set(this.pods.flatMap(({ claims }) => claims.filter(({ topology }) => topology)))];
+    this.symmetry = new Symmetry(scheduler, this.pods, this.claims, differenceOf);
+    allowance.left -= 4 * (4 * scheduler.podSets.length * this.nodes.length + scheduler.pods.length);
+  }
+
+  /** The scheduler's present state. */
+  save(): State {
+    const { provisioned } = this.scheduler;
+    const nodes = this.pods.map(({ node }) => node?.index ?? PENDING);
+    return { places: [...nodes, ...this.claims.map((claim) => provisioned.get(claim) ?? UNMADE)] };
+  }
+
+  /** A state of another search, whose members are the first of this one's. The other pods are pending. */
+  adopt({ places }: State, { pods }: Search): State {
+    return { places: places.toSpliced(pods.length, 0, ...this.pods.slice(pods.length).map(() => PENDING)) };
+  }
+
+  restore({ places }: State): Scheduler {
+    const { scheduler, pods, claims, nodes } = this;
+    for (const [position, pod] of pods.entries()) scheduler.move(pod, nodes[places[position] ?? PENDING]);
+    for (const [at, claim] of claims.entries()) {
+      const domain = places[pods.length + at] ?? UNMADE;
+      if (domain === UNMADE) scheduler.provisioned.delete(claim);
+      else scheduler.provisioned.set(claim, domain);
     }
-    const kinds = new Map<string, number>();
-    for (const node of new Set(members.flatMap(({ eligible }) => eligible))) {
-      const traits = members.map((member) => [
-        this.eligible.get(member)?.has(node),
-        member.requests.map(({ allocatable }) => allocatable[node.index]),
-        member.spreads.map((spread) => this.counted.get(spread)?.has(node)),
-        member.terms.map(({ domains }) =>
-          domains.widest > 1 ? domainOf(domains, node) : domainOf(domains, node) >= 0,
-        ),
-      ]);
-      this.likeness.set(
-        node,
-        remember(kinds, JSON.stringify(traits), () => kinds.size),
-      );
-    }
+    return scheduler;
   }
 
   /** The states in which nothing more can happen. Undefined if there are too many states to visit. */
-  endStates(starts: readonly State[], nextOf: (state: State) => State[]): State[] | undefined {
-    const limit = Math.min(WORK_PER_SEARCH, this.allowance.left);
+  endStates(starts: readonly State[], rules: Rules): State[] | undefined {
+    const limit = Math.min(this.allowance.perSearch, this.allowance.left);
     const seen = new Set<string>();
     const ends: State[] = [];
-    const pending = [...starts];
-    for (let state = pending.pop(); state; state = pending.pop()) {
-      const key = [...this.occupants(state)]
-        .map(([node, pods]) => `${this.likeness.get(node)}:${pods}`)
-        .sort()
-        .join(' ');
-      if (seen.has(key)) continue;
-      seen.add(key);
-      const next = nextOf(state);
-      if (next.length === 0) ends.push(state);
-      pending.push(...next);
-      this.work += next.length * (state.length + 1) * 4;
-      if (this.work > limit) break;
+    const waiting = starts.toReversed();
+    this.symmetry.roleOf = rules.roleOf;
+    this.work = 0;
+    for (let state = waiting.pop(); state && this.work <= limit; state = waiting.pop()) {
+      this.work += 2 * state.places.length;
+      if (seen.size === seen.add(this.symmetry.keyOf(state)).size) continue;
+      this.restore(state);
+      const next = rules.next(state);
+      for (const each of next) waiting.push(each);
+      if (next.length > 0) continue;
+      ends.push(state);
+      if (rules.atEnd?.(state)) break;
     }
     this.allowance.left -= this.work;
     return this.work > limit ? undefined : ends;
   }
 
-  /** Each different state in which the pod set has one more pod. */
-  placements(state: State, podSet: PodSet): State[] {
-    const occupants = this.occupants(state);
+  /** The state in which these pods have lost their nodes. */
+  without(state: State, pods: readonly Pod[]): State {
+    const places = state.places.slice();
+    for (const pod of pods) places[this.positions.get(pod) as number] = PENDING;
+    return { places, progress: state.progress };
+  }
+
+  /** Each different state that follows when the scheduler, or a provisioner, sees to one of the pending `pods`. */
+  placements(state: State, pods: readonly Pod[] = this.pods): State[] {
+    const { scheduler } = this;
     const tried = new Set<string>();
-    this.work += podSet.eligible.length;
-    return podSet.eligible
-      .filter((node) => {
-        const situation = `${this.likeness.get(node)}:${occupants.get(node)}`;
-        return !tried.has(situation) && tried.add(situation) && this.fits(state, podSet, node);
-      })
-      .map((node) => [...state, { podSet, node }]);
+    const pending = pods.filter((pod) => scheduler.isPending(pod));
+    const situationOf = pending.length > 0 ? this.symmetry.situationsIn(state) : () => 0;
+    return pending.flatMap((pod) => {
+      const volumes = pod.claims.map((claim) => scheduler.provisioned.get(claim));
+      if (tried.size === tried.add(`${this.symmetry.kinds[this.positions.get(pod) as number]} ${volumes}`).size)
+        return [];
+      const awaited = scheduler.awaitedBy(pod);
+      if (awaited) return this.provisionings(state, awaited);
+      const { eligible } = pod.podSet;
+      const accepts = scheduler.filterFor(pod);
+      const situations = new Set<number>();
+      const isNew = (node: ClusterNode): boolean => situations.size < situations.add(situationOf(node)).size;
+      const nodes = eligible.filter((node) => accepts(node) && isNew(node));
+      this.work += 8 + 2 * eligible.length;
+      if (nodes.length > 0) return nodes.map((node) => this.bound(state, pod, node));
+      return preemptionsFor(scheduler, pod).map(({ node, victims }) =>
+        this.bound(this.without(state, victims), pod, node),
+      );
+    });
   }
 
-  private occupants(state: State): Map<ClusterNode, number[]> {
-    const occupants = new Map<ClusterNode, number[]>();
-    for (const { podSet, node } of state) remember(occupants, node, () => []).push(this.members.indexOf(podSet));
-    for (const pods of occupants.values()) pods.sort();
-    return occupants;
-  }
-
-  private selects(term: PodTerm, podSet: PodSet): boolean {
-    return remember(
-      remember(this.selections, term, () => new Map()),
-      podSet,
-      () => term.selects(podSet) === true,
-    );
-  }
-
-  /** The scheduler's filters that depend on other pods. */
-  private fits(state: State, own: PodSet, node: ClusterNode): boolean {
-    this.work += state.length;
-    const neighbours = state.filter((pod) => pod.node === node).map(({ podSet }) => podSet);
-    const isNear = ({ domains }: PodTerm, pod: PlacedPod): boolean => shareDomain(domains, node, pod.node);
-    const repels = (pod: PlacedPod): boolean =>
-      own.antiAffinity.some((term) => this.selects(term, pod.podSet) && isNear(term, pod)) ||
-      pod.podSet.antiAffinity.some((term) => this.selects(term, own) && isNear(term, pod));
-    const isWanted = (podSet: PodSet): boolean => own.affinity.every((term) => this.selects(term, podSet));
-    const anchors = state.filter(({ podSet }) => isWanted(podSet));
-    return (
-      !(own.isDaemon && neighbours.includes(own)) &&
-      !neighbours.some(({ hostPorts }) => firstClash(own.hostPorts, hostPorts)) &&
-      own.requests.every(
-        ({ resource, amount, allocatable }) =>
-          amount + sum(neighbours, (other) => other.amountOf(resource)) <= (allocatable[node.index] ?? 0),
-      ) &&
-      (Boolean(own.pod.nodeName) || !state.some(repels)) &&
-      // The first pod of a group that attracts itself may go anywhere.
-      (anchors.length === 0 ? isWanted(own) : own.affinity.every((term) => anchors.some((pod) => isNear(term, pod)))) &&
-      own.spreads.every((spread) => this.keepsSkew(state, own, node, spread))
-    );
-  }
-
-  private keepsSkew(state: State, own: PodSet, node: ClusterNode, spread: Spread): boolean {
-    const { term, constraint } = spread;
-    const { domains } = term;
-    const counted = this.counted.get(spread) ?? new Set();
-    this.work += counted.size;
-    const pods = new Map(Array.from(counted, (other) => [domainOf(domains, other), 0]));
-    for (const pod of state) {
-      const domain = domainOf(domains, pod.node);
-      if (counted.has(pod.node) && this.selects(term, pod.podSet)) pods.set(domain, (pods.get(domain) ?? 0) + 1);
+  private bound(state: State, pod: Pod, node: ClusterNode): State {
+    const places = state.places.with(this.positions.get(pod) as number, node.index);
+    for (const claim of pod.claims) {
+      const at = this.pods.length + this.claims.indexOf(claim);
+      if (claim.topology && places[at] === UNMADE) places[at] = domainOf(claim.topology, node);
     }
-    const level = pods.size < (constraint.minDomains ?? 1) ? 0 : least([...pods.values()], (count) => count);
-    return (pods.get(domainOf(domains, node)) ?? 0) + Number(this.selects(term, own)) - level <= constraint.maxSkew;
+    return { places, progress: state.progress };
+  }
+
+  private provisionings({ places, progress }: State, claim: Claim): State[] {
+    const domains = new Set(Array.from(claim.nodes ?? this.nodes, (node) => domainOf(claim.topology as Domains, node)));
+    const at = this.pods.length + this.claims.indexOf(claim);
+    return Array.from(domains, (domain) => ({ places: places.with(at, domain), progress }));
   }
 }

@@ -4,6 +4,7 @@ export const CATEGORIES = [
   'delete',
   'orphan',
   'move',
+  'survival',
   'restart',
   'nodes',
   'finding',

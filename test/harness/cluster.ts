@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { object, ofKind, requiring, workload } from '../support/objects';
+import { object, ofKind, requiring, times, workload } from '../support/objects';
 import { startControlPlane } from './control-plane';
 import { installCrds } from './crds';
 import { Processes } from './processes';
+import { isBeingBound, provisionVolumes } from './provisioner';
 import { until } from './until';
 
 const isUnschedulable = (pod) => pod.status.conditions?.some(({ reason }) => reason === 'Unschedulable');
@@ -65,8 +66,9 @@ export class Cluster {
       const [bound, pending] = [pods.filter(({ spec }) => spec.nodeName), pods.filter(({ spec }) => !spec.nodeName)];
       const isQuiet =
         bound.every(({ status, metadata }) => status.phase === 'Running' && !metadata.deletionTimestamp) &&
-        pending.every(isUnschedulable);
+        pending.every((pod) => isUnschedulable(pod) && !pod.status.nominatedNodeName);
       if (!isQuiet || !(await this.controllersAreDone(namespace, pods))) return undefined;
+      if (pending.length > 0 && !(await this.claimsAreBound(namespace))) return undefined;
       refusals = earlier === uids(bound) ? refusals + 1 : 0;
       if (pending.length === 0 || refusals === 2) return pods;
       // Only as listed: deleting one that has just been bound would hold its node against its successor.
@@ -118,6 +120,12 @@ export class Cluster {
     await this.client.delete(canary);
   }
 
+  private async claimsAreBound(namespace) {
+    const claims = await this.client.list('v1', 'PersistentVolumeClaim', namespace);
+    const classes = claims.length > 0 ? await this.client.list('storage.k8s.io/v1', 'StorageClass') : [];
+    return !claims.some((each) => isBeingBound(each, classes));
+  }
+
   private async controllersAreDone(namespace, pods) {
     const kinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
     const [deployments, statefulSets, daemonSets, replicaSets] = await Promise.all(
@@ -125,8 +133,15 @@ export class Cluster {
     );
     const ownedBy = ({ metadata }, among) =>
       among.filter((each) => each.metadata.ownerReferences?.[0].uid === metadata.uid);
+    // An ordered StatefulSet makes no pod beyond the first that does not run.
+    const waitsInOrder = (owner) => {
+      const podAt = (ordinal) => pods.find(({ metadata }) => metadata.name === `${owner.metadata.name}-${ordinal}`);
+      const first = times(owner.spec.replicas, podAt).findIndex((pod) => !pod?.spec.nodeName);
+      return owner.spec.podManagementPolicy === 'OrderedReady' && podAt(first) !== undefined;
+    };
     const countsMatch = (owner) =>
-      ownedBy(owner, pods).length === (owner.spec.replicas ?? owner.status.desiredNumberScheduled);
+      ownedBy(owner, pods).length === (owner.spec.replicas ?? owner.status.desiredNumberScheduled) ||
+      waitsInOrder(owner);
     const hasNoStepLeft = (deployment) => {
       const { spec, status, metadata } = deployment;
       const sets = ownedBy(deployment, replicaSets);
@@ -155,7 +170,7 @@ export class Cluster {
     );
   }
 
-  /** Reports bound pods as ready, and finishes deleted ones. No container runs. */
+  /** Reports bound pods as ready, finishes deleted ones, and makes volumes. No container runs. */
   private async standInForKubelets() {
     for (; this.isRunning; await sleep(250)) {
       const pods = await this.client.list('v1', 'Pod', undefined, 'resourceVersion=0&fieldSelector=spec.nodeName!%3D');
@@ -175,7 +190,7 @@ export class Cluster {
           status: { phase: 'Running', conditions },
         });
       };
-      await Promise.all(pods.map(tend));
+      await Promise.all([...pods.map(tend), provisionVolumes(this.client)]);
     }
   }
 }

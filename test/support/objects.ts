@@ -55,6 +55,59 @@ export const job = (name, pod = {}, spec = {}) =>
 export const budget = (name, app, spec) =>
   object('policy/v1', 'PodDisruptionBudget', name, { spec: { selector: { matchLabels: { app } }, ...spec } });
 
+export const statefulSet = (name, replicas, pod = {}, spec = {}) =>
+  workload('StatefulSet', name, pod, { replicas, ...spec });
+export const priorityClass = (name, value) => object('scheduling.k8s.io/v1', 'PriorityClass', name, { value }, {});
+
+export const ZONAL = 'ebs.csi.aws.com';
+export const LOCAL = 'topolvm.io';
+export const storageClass = (name, provisioner, fields = {}, metadata = {}) =>
+  object(
+    'storage.k8s.io/v1',
+    'StorageClass',
+    name,
+    { provisioner, volumeBindingMode: 'WaitForFirstConsumer', ...fields },
+    metadata,
+  );
+const claimSpec = (spec) => ({ accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, ...spec });
+export const claim = (name, spec = {}, metadata = undefined) =>
+  object('v1', 'PersistentVolumeClaim', name, { spec: claimSpec(spec) }, metadata);
+export const mounting = (claimName) => ({ volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }] });
+export const claiming = (storageClassName, spec = {}) => ({
+  volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claimSpec({ storageClassName, ...spec }) }],
+});
+
+/** A disk that serves the nodes with this label, or all if there is none. */
+export function volume(name, [key, value] = [], spec = {}) {
+  const nodeAffinity = key && {
+    required: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }] },
+  };
+  const disk = {
+    accessModes: ['ReadWriteOnce'],
+    capacity: { storage: '1Gi' },
+    csi: { driver: 'disk.example.com', volumeHandle: name },
+  };
+  return object('v1', 'PersistentVolume', name, { spec: { ...disk, nodeAffinity, ...spec } }, {});
+}
+
+/** The pods that a workload's controller has made, as a dump shows them, with one on each of these nodes. */
+export function podsOf({ kind, metadata, spec }, nodeNames) {
+  const isDeployment = kind === 'Deployment';
+  const name = isDeployment ? `${metadata.name}-7d4b9` : metadata.name;
+  const owner = { apiVersion: 'apps/v1', kind: isDeployment ? 'ReplicaSet' : kind, name, uid: name, controller: true };
+  const labels = { ...spec.template.metadata.labels, ...(isDeployment && { 'pod-template-hash': '7d4b9' }) };
+  return nodeNames.map((nodeName, index) => {
+    const own = spec.volumeClaimTemplates && mounting(`data-${name}-${index}`);
+    return object(
+      'v1',
+      'Pod',
+      `${name}-${index}`,
+      { spec: { ...spec.template.spec, ...own, nodeName }, status: { phase: nodeName ? 'Running' : 'Pending' } },
+      { namespace: metadata.namespace, labels, ownerReferences: [owner] },
+    );
+  });
+}
+
 export const container = (fields) => ({ containers: [{ ...POD.containers[0], ...fields }] });
 export const requesting = (cpu) => container({ resources: { requests: { cpu } } });
 export const rolling = (maxSurge, maxUnavailable) => ({ strategy: { rollingUpdate: { maxSurge, maxUnavailable } } });

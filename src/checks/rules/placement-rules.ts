@@ -1,6 +1,8 @@
 import type { BuiltInRule } from '../rule';
 import { ambiguousPool } from './ambiguous-pool';
 import { drainBlocked } from './drain-blocked';
+import { notModelled } from './not-modelled';
+import { notSurvived } from './not-survived';
 import { operandScheduling } from './operand-scheduling';
 import { replicasCanShareNode } from './replicas-can-share-node';
 import { rolloutDeadlock } from './rollout-deadlock';
@@ -16,4 +18,6 @@ export const PLACEMENT_RULES: readonly BuiltInRule[] = [
   unschedulable,
   rolloutDeadlock,
   drainBlocked,
+  notModelled,
+  notSurvived,
 ];

@@ -1,16 +1,23 @@
 import type { Workload } from '../../model/workload';
-import { rolloutRoom } from '../../placement/rollout';
+import { claimHeldAgainstSurge } from '../../placement/multi-attach';
+import type { PodSet } from '../../placement/pod-set';
+import { rolloutRoom, rollsByRevision } from '../../placement/strategy';
 import { controlPlaneLimits } from '../declared-topology';
 import type { BuiltInRule, Violation } from '../rule';
 
-function deadlock(workload: Workload, node?: string): Violation {
-  const { object, kind, replicas } = workload;
-  const cause =
-    kind === 'DaemonSet'
-      ? 'with maxSurge, each new pod must run beside the old one, and it cannot'
-      : `maxUnavailable comes to ${rolloutRoom(workload).unavailable} of ${replicas}, so no more old pods may stop, and no node has room for a new one`;
-  return { severity: 'error', object, node, message: `It installs, but no later update can finish: ${cause}.` };
+function causeOf(workload: Workload): string {
+  if (workload.kind === 'DaemonSet') return 'with maxSurge, each new pod must run beside the old one, and it cannot';
+  const { unavailable, keepsOldPods } = rolloutRoom(workload);
+  if (keepsOldPods) return 'its strategy runs all the new pods beside all the old ones, and they do not fit';
+  return `maxUnavailable comes to ${unavailable} of ${workload.replicas}, so no more old pods may stop, and no node has room for a new one`;
 }
+
+function deadlock(workload: Workload, node?: string): Violation {
+  const message = `It installs, but no later update can finish: ${causeOf(workload)}.`;
+  return { severity: 'error', object: workload.object, node, message };
+}
+
+const STOP_FIRST = 'Set its strategy to Recreate, so that the old pod lets go of the volume first.';
 
 export const rolloutDeadlock: BuiltInRule = {
   id: 'rollout-deadlock',
@@ -19,17 +26,27 @@ export const rolloutDeadlock: BuiltInRule = {
     for (const { own, nodes, seesOldPods } of controlPlaneLimits(context)) {
       const { workload } = own;
       const fillsEveryNode = seesOldPods && nodes > 0 && workload.replicas === nodes;
-      if (fillsEveryNode && workload.kind === 'Deployment' && rolloutRoom(workload).unavailable === 0)
+      if (fillsEveryNode && rollsByRevision(workload) && rolloutRoom(workload).unavailable === 0)
         yield deadlock(workload);
     }
-    if (context.placement.nodes.length === 0) return;
-    for (const { workload, wanted, atMost, scheduled, rollout, nodes } of context.placement.outcomes) {
-      if (rollout === 'deadlocks' && atMost === wanted) yield deadlock(workload, nodes[0]?.name);
-      if (rollout === 'unknown' && scheduled === wanted) {
+    const { podSets, outcomes, nodes: all } = context.placement;
+    for (const [index, { workload, wanted, atMost, scheduled, rollout, rolloutDoubt, nodes }] of outcomes.entries()) {
+      const { object } = workload;
+      const own = podSets[index] as PodSet;
+      const held = claimHeldAgainstSurge(own);
+      const exclusive = own.volumes.shared.find(({ isForOnePod }) => isForOnePod);
+      if (exclusive && wanted === 1 && rollsByRevision(workload) && rolloutRoom(workload).unavailable === 0) {
+        const message = `It installs, but no later update can finish: the new pod waits for claim ${exclusive.name}, which is ReadWriteOncePod, and the old pod waits for the new.`;
+        yield { severity: 'error', object, message, remedy: STOP_FIRST };
+      } else if (rollout === 'deadlocks' && atMost === wanted) yield deadlock(workload, nodes[0]?.name);
+      else if (held) {
+        const message = `An update can hang: the new pod can get another node while the old one holds claim ${held.name}, which is ReadWriteOnce. It then waits on a Multi-Attach error.`;
+        yield { severity: 'warning', object, message, remedy: STOP_FIRST };
+      } else if (rollout === 'unknown' && scheduled === wanted && all.length > 0) {
         yield {
           severity: 'unknown',
-          object: workload.object,
-          message: 'It installs, but whether an update finishes depends on the order in which pods are replaced.',
+          object,
+          message: `It installs, but it is not proved that an update finishes: ${rolloutDoubt}.`,
         };
       }
     }

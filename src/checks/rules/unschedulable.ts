@@ -1,9 +1,13 @@
 import { groupBy } from '../../model/collections';
+import { describe } from '../../model/object';
 import { listSome, plural } from '../../model/text';
 import { runsToCompletion } from '../../model/workload';
-import type { ClusterNode } from '../../placement/nodes';
+import { claimsAttachedOnce, mayBeApart } from '../../placement/multi-attach';
+import { type ClusterNode, WHOLE_CLUSTER } from '../../placement/nodes';
 import type { Outcome } from '../../placement/outcomes';
 import type { PodSet } from '../../placement/pod-set';
+import { usersOfClaims } from '../../placement/relations';
+import { UNPROVED } from '../../survival/problem';
 import { controlPlaneLimits } from '../declared-topology';
 import type { BuiltInRule, Violation } from '../rule';
 
@@ -14,7 +18,10 @@ function rejections(outcome: Outcome, nodes: readonly ClusterNode[]): string {
 
 function limitsOf(own: PodSet): string {
   const limits = [
-    ...own.apart.map(({ topologyKey }) => `anti-affinity on ${topologyKey}`),
+    ...own.apart.map(({ topologyKey }) =>
+      topologyKey === WHOLE_CLUSTER ? 'a ReadWriteOncePod claim' : `anti-affinity on ${topologyKey}`,
+    ),
+    ...(own.volumes.all.some(({ nodes, topology }) => nodes || topology) ? ['where its volumes are'] : []),
     ...own.affinity.map(({ topologyKey }) => `pod affinity on ${topologyKey}`),
     ...own.spreads.map(({ term }) => `topology spread on ${term.topologyKey}`),
     ...own.hostPorts.map(({ port }) => `host port ${port}`),
@@ -46,6 +53,28 @@ function shortfall(outcome: Outcome, own: PodSet, all: readonly ClusterNode[]): 
   };
 }
 
+function* sharedAttachments(podSets: readonly PodSet[]): Iterable<Violation> {
+  for (const [claim, users] of usersOfClaims(podSets.filter(({ wanted, isJob }) => wanted > 0 && !isJob))) {
+    const [first] = users;
+    const own = users.find(
+      (user) =>
+        first &&
+        claimsAttachedOnce(user).includes(claim) &&
+        (user !== first || user.wanted > 1) &&
+        mayBeApart(user, first),
+    );
+    if (!own || !first) continue;
+    const pods = own === first ? 'Its pods' : `Its pod and that of ${describe(first.workload.object)}`;
+    yield {
+      severity: 'warning',
+      object: own.workload.object,
+      message: `${pods} can get different nodes, but claim ${claim.name} is ReadWriteOnce. The later one then never starts, with a Multi-Attach error.`,
+      remedy:
+        'Give each pod its own claim, as a StatefulSet does, or use ReadWriteMany, or keep the pods on one node with pod affinity.',
+    };
+  }
+}
+
 export const unschedulable: BuiltInRule = {
   id: 'unschedulable',
   remedy: 'Loosen the constraint, tolerate the taints of the intended nodes, or ask for fewer replicas or resources.',
@@ -60,11 +89,15 @@ export const unschedulable: BuiltInRule = {
       };
     }
     const { nodes, podSets } = context.placement;
+    yield* sharedAttachments(podSets);
     if (nodes.length === 0) return;
     for (const [index, outcome] of context.placement.outcomes.entries()) {
       const { object } = outcome.workload;
       if (outcome.atMost < outcome.wanted) yield shortfall(outcome, podSets[index] as PodSet, nodes);
-      else if (outcome.overcommitted) {
+      else if (outcome.workload.kind === 'DaemonSet' && outcome.wanted === 0) {
+        const message = `It reaches no node, so it runs no pod: ${rejections(outcome, nodes)}.`;
+        yield { severity: 'warning', object, node: nodes[0]?.name, message };
+      } else if (outcome.overcommitted) {
         yield {
           severity: 'error',
           object,
@@ -73,10 +106,10 @@ export const unschedulable: BuiltInRule = {
         };
       } else if (outcome.doubt) {
         yield {
-          severity: 'unknown',
+          severity: outcome.isLikelyShort ? 'warning' : 'unknown',
           object,
           message: `It is not proved that every pod gets a node: ${outcome.doubt}.`,
-          remedy: 'Add the missing evidence or more room, or waive this once you have checked it.',
+          remedy: outcome.cure ?? UNPROVED,
         };
       }
     }

@@ -14,7 +14,10 @@ import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 /** Fleets repeat their pools, and a proof depends on nothing else. */
 const proofs = new Map<string, { result: Counterexample | null | undefined }>();
 
-function* againstNodes({ object, field, label, pools, pod }: PoolClaim, placement: Placement): Iterable<Violation> {
+function* againstNodes(
+  { object, field, label, pools, pod, maySkipNodes }: PoolClaim,
+  placement: Placement,
+): Iterable<Violation> {
   const reach = placement.snapshot.reachOf(pod);
   const belongs = (node: ClusterNode): boolean => pools.includes(placement.poolOf(node) ?? '');
   // A node in two custom pools is reported once, by ambiguous-pool.
@@ -29,7 +32,7 @@ function* againstNodes({ object, field, label, pools, pod }: PoolClaim, placemen
       message: `${label} reaches nodes outside pool ${pools.join(', ')}: ${names}.`,
     };
   }
-  if (missed[0]) {
+  if (missed[0] && !maySkipNodes) {
     yield {
       ...at,
       node: missed[0].name,
@@ -39,9 +42,14 @@ function* againstNodes({ object, field, label, pools, pod }: PoolClaim, placemen
   }
 }
 
-function* againstSelectors({ object, field, label, pools, pod }: PoolClaim, placement: Placement): Iterable<Violation> {
-  const key = JSON.stringify([reachKeyOf(pod), pools, placement.pools]);
-  const { result } = remember(proofs, key, () => ({ result: findCounterexample(pod, pools, placement.pools) }));
+function* againstSelectors(
+  { object, field, label, pools, pod, maySkipNodes }: PoolClaim,
+  placement: Placement,
+): Iterable<Violation> {
+  const key = JSON.stringify([reachKeyOf(pod), pools, placement.pools, maySkipNodes]);
+  const { result } = remember(proofs, key, () => ({
+    result: findCounterexample(pod, pools, placement.pools, maySkipNodes),
+  }));
   if (result === undefined)
     yield {
       severity: 'unknown',

@@ -5,7 +5,7 @@ import { inspectChoice, type Report } from '../../model/problem';
 import { describeRequirement, inspectSelector, requirementsOf } from '../../model/selector';
 import { runsToCompletion, type Workload, workloadOf } from '../../model/workload';
 import { firstUnmet } from '../../placement/match';
-import type { Strategy } from '../../placement/rollout';
+import type { Strategy } from '../../placement/strategy';
 import { inspectCountOrPercent, inspectOption, inspectRange } from './lists';
 import { inspectLabelsAndAnnotations } from './metadata';
 import { inspectPod } from './pod';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
-import { hasErrors, leavesObjectsOut } from '../../checks/rule';
+import { type Finding, hasErrors, leavesObjectsOut } from '../../checks/rule';
 import { applyWaivers } from '../../checks/waivers';
 import { defaultNamespace, hasUnreadable, readPaths, requireObjects } from '../../files/read-paths';
 import { readWaivers } from '../../files/waivers-file';
@@ -9,7 +9,7 @@ import { readInventory } from '../../inventory/read';
 import { UsageError } from '../../model/error';
 import { plural } from '../../model/text';
 import { type FileSettings, inspectFiles } from '../../pipeline/inspect-files';
-import type { Inspection } from '../../pipeline/inspection';
+import type { Inspection, Wanted } from '../../pipeline/inspection';
 import type { Project } from '../../pipeline/project';
 import { DIST } from '../../release/layout';
 import { EXIT, print, withProgress } from '../terminal';
@@ -41,7 +41,11 @@ function lentBy(project: Project, globs: readonly string[]): FileSettings {
   if (!name || another) throw new UsageError('Files are checked against one cluster: give --environment one name.');
   const settings = project.settingsOf([name]);
   return {
-    settingsOf: () => ({ ...settings, rulesOf: () => settings.rulesOf?.(name) ?? [] }),
+    settingsOf: () => ({
+      ...settings,
+      rulesOf: () => settings.rulesOf?.(name) ?? [],
+      promisesOf: () => settings.promisesOf?.(name),
+    }),
     waive: (findings) => [...findings],
   };
 }
@@ -55,14 +59,14 @@ function ownedBy(project: Project, isWhole: boolean): FileSettings {
   };
 }
 
-async function inspect(paths: readonly string[], options: InspectOptions, withPlacement: boolean): Promise<Inspection> {
+async function inspect(paths: readonly string[], options: InspectOptions, wanted: Wanted): Promise<Inspection> {
   const { environment = [], inventory, namespace, waivers } = options;
   if (paths.length === 0) {
     if (waivers || namespace)
       throw new UsageError(`--${waivers ? 'waivers' : 'namespace'} goes with paths. A fleet says that in its source.`);
     const { inspectFleet } = await import('../../pipeline/inspect');
     return withProject(inventory, (project) =>
-      withProgress(options.threads, (threads) => inspectFleet(project, environment, withPlacement, threads)),
+      withProgress(options.threads, (threads) => inspectFleet(project, environment, wanted, threads)),
     );
   }
   const extraWaivers = waivers === undefined ? [] : readWaivers(waivers);
@@ -71,7 +75,7 @@ async function inspect(paths: readonly string[], options: InspectOptions, withPl
     inspectFiles(
       input,
       { ...settings, waive: (...args) => applyWaivers(settings.waive(...args), extraWaivers) },
-      withPlacement,
+      wanted,
     );
   if (environment.length > 0) return withProject(inventory, async (project) => run(lentBy(project, environment)));
   const inDist = paths.map((path) => relative(DIST, path));
@@ -83,7 +87,7 @@ async function inspect(paths: readonly string[], options: InspectOptions, withPl
 }
 
 export async function checkCommand(paths: string[], options: InspectOptions): Promise<number> {
-  const { findings, objects, passedOver } = await inspect(paths, options, false);
+  const { findings, objects, passedOver } = await inspect(paths, options, { findings: true });
   if (options.format === 'text') {
     print(findingsText(findings));
     print(
@@ -102,16 +106,25 @@ function namesEnvironments(words: readonly string[]): boolean {
   return existsSync(ENTRY) && words.every((word) => word !== '-' && !/[./\\]/.test(word) && !existsSync(word));
 }
 
-export async function whereCommand(words: string[], options: InspectOptions): Promise<number> {
-  const inspection = namesEnvironments(words)
-    ? await inspect([], { ...options, environment: [...words, ...(options.environment ?? [])] }, true)
-    : await inspect(words, options, true);
-  const { clusters, findings } = inspection;
-  // With these, the picture has holes. Other findings are for `check` to fail on.
+/** Takes environments' names as well as paths. */
+export function inspectNamed(words: readonly string[], options: InspectOptions, wanted: Wanted): Promise<Inspection> {
+  return namesEnvironments(words)
+    ? inspect([], { ...options, environment: [...words, ...(options.environment ?? [])] }, wanted)
+    : inspect(words, options, wanted);
+}
+
+/** With some findings, the picture has holes. The others are for `check` to fail on. */
+export function exitForHoles(findings: readonly Finding[]): number {
   const holes = findings.filter(leavesObjectsOut);
-  if (options.format === 'html') print(placementPage(inspection));
-  else print(options.format === 'json' ? JSON.stringify({ clusters, findings }) : whereText(clusters));
   if (holes.length === 0) return EXIT.fine;
   console.error(findingsText(holes));
   return hasUnreadable(holes) ? EXIT.usage : EXIT.errors;
+}
+
+export async function whereCommand(words: string[], options: InspectOptions): Promise<number> {
+  const inspection = await inspectNamed(words, options, { findings: true, placement: true });
+  const { clusters, findings } = inspection;
+  if (options.format === 'html') print(placementPage(inspection));
+  else print(options.format === 'json' ? JSON.stringify({ clusters, findings }) : whereText(clusters));
+  return exitForHoles(findings);
 }

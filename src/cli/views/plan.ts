@@ -8,6 +8,7 @@ export const TITLES: Record<Category, string> = {
   delete: 'Deleted',
   orphan: 'Left running with no owner',
   move: 'Moved between Applications',
+  survival: 'Survival lost and gained',
   restart: 'Restarted',
   nodes: 'Nodes gained and lost',
   finding: 'Findings',

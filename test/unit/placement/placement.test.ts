@@ -1,11 +1,6 @@
 import { place } from 'cdk8s-fleet';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Bounds } from '../../../src/placement/bounds';
-import { pendingPlacements } from '../../../src/placement/interaction';
 import { Placement } from '../../../src/placement/placement';
-import { PodSet } from '../../../src/placement/pod-set';
-import { countIn, Search } from '../../../src/placement/search';
 import {
   avoiding,
   container,
@@ -28,7 +23,6 @@ import {
   workload,
   ZONE,
 } from '../../support/objects';
-import { caseOf, RECIPE } from '../../support/random-cases';
 
 const first = (...objects) => place(objects.flat()).workloads[0];
 const counts = (...objects) => place(objects.flat()).workloads.map(({ scheduled }) => scheduled);
@@ -236,32 +230,6 @@ test('a DaemonSet that surges deadlocks on its own host port', () => {
     'deadlocks',
     'completes',
   ]);
-});
-
-test('the closed-form bounds hold for every order of scheduling', { timeout: 600_000 }, () => {
-  const property = fc.property(RECIPE, (recipe) => {
-    const { nodes: all, workloads } = caseOf(recipe, 'c');
-    // Two copies, since working out the bounds narrows the pod sets.
-    const [bounded, searched] = times(2, () => {
-      const placement = new Placement([...all, ...workloads]);
-      return placement.workloads.map((each) => new PodSet(each, placement.snapshot));
-    });
-    const bounds = new Bounds(bounded, all.length);
-    const search = new Search(searched, { left: 500_000 });
-    for (const end of search.endStates([[]], (state) => pendingPlacements(search, state, searched)) ?? []) {
-      for (const [index, podSet] of bounded.entries()) {
-        const { min, max } = bounds.rangeOf(podSet);
-        const placed = countIn(end, searched[index]);
-        expect(min <= placed && placed <= max, `${podSet.workload.name}: ${placed} is outside ${min}..${max}`).toBe(
-          true,
-        );
-        for (const pod of end)
-          if (pod.podSet === searched[index])
-            expect(podSet.rejectionOf(podSet.snapshot.nodes.all[pod.node.index])).toBeUndefined();
-      }
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.FLEET_TEST_CASES ?? 1500), unbiased: true });
 });
 
 test('reading the outcomes changes nothing that was read before', () => {

@@ -1,0 +1,78 @@
+/** One event, as the library takes and answers it. */
+import { isRecord } from '../model/collections';
+import { FleetError, UsageError } from '../model/error';
+import { listSome, quote } from '../model/text';
+import type { Range } from '../placement/bounds';
+import type { ClusterNode } from '../placement/nodes';
+import type { Placement } from '../placement/placement';
+import type { PodSet } from '../placement/pod-set';
+import { Drain, type DrainResult } from './drain';
+import { Loss } from './loss';
+import { RunningCluster } from './running-cluster';
+
+export interface LossEvent {
+  /** The names of nodes that are lost at the same moment. */
+  readonly lose: readonly string[];
+}
+
+export interface DrainEvent {
+  /** The names of nodes that are drained, one after the other. */
+  readonly drain: readonly string[];
+}
+
+export interface SurvivingWorkload {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** A DaemonSet wants a pod on each of its nodes that is left. */
+  readonly wanted: number;
+  /** How many pods still run at the moment of the loss. */
+  readonly keeps: Range;
+  /** How many run once the scheduler has done what it can. */
+  readonly recovers: Range;
+}
+
+export interface LossResult {
+  readonly workloads: readonly SurvivingWorkload[];
+}
+
+export function nodesNamed(names: readonly string[], { nodes, snapshot }: Placement): ClusterNode[] {
+  return Array.from(new Set(names), (name) => {
+    const node = snapshot.nodes.named(name);
+    if (node) return node;
+    const known =
+      nodes.length > 0
+        ? `The nodes are ${listSome(
+            nodes.map((each) => each.name),
+            8,
+          )}`
+        : 'The input has no Node';
+    throw new UsageError(`There is no node ${quote(name)}. ${known}.`);
+  });
+}
+
+export function outcomeOf(placement: Placement, event: LossEvent | DrainEvent): LossResult | { drain: DrainResult } {
+  const [[kind, names] = [], another] = isRecord(event)
+    ? Object.entries(event).filter(([, value]) => value !== undefined)
+    : [];
+  if ((kind !== 'lose' && kind !== 'drain') || another || !Array.isArray(names))
+    throw new FleetError(
+      `The event is ${quote(event)}, but must be { lose: [node names] } or { drain: [node names] }.`,
+    );
+  const nodes = nodesNamed(names, placement);
+  const cluster = new RunningCluster(placement);
+  if (kind === 'drain') return { drain: new Drain(cluster, [{ nodes, maxUnavailable: 1 }]).answer().drain };
+  const loss = new Loss(cluster, nodes);
+  const wantedBy = (own: PodSet): number =>
+    own.isDaemon ? (own.boundTo ?? own.reach.nodes).filter((node) => !nodes.includes(node)).length : own.wanted;
+  const workloads = cluster.podSets
+    .filter((own) => cluster.member(own).isOwn)
+    .map((own) => ({
+      kind: own.workload.kind,
+      namespace: own.namespace,
+      name: own.workload.name,
+      wanted: wantedBy(own),
+      ...loss.countsOf(own),
+    }));
+  return { workloads };
+}

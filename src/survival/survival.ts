@@ -1,0 +1,82 @@
+import { remember } from '../model/collections';
+import type { KubeObject } from '../model/object';
+import { SCENARIO_TITLES } from '../model/survival';
+import { listSome } from '../model/text';
+import { templatePathOf } from '../model/workload';
+import type { Placement } from '../placement/placement';
+import { isBudget } from './budgets';
+import { nodesThatCure } from './cure';
+import { type Problem, UNPROVED } from './problem';
+import { RunningCluster } from './running-cluster';
+import { type Assessment, assess, type Question } from './scenarios';
+
+const CURED_BY_NODES = ['room', 'terms', 'selector'];
+
+export function titleOf(question: Question): string {
+  if (typeof question === 'string') return SCENARIO_TITLES[question];
+  return 'drain' in question ? `a drain of ${listSome(question.drain)}` : `the loss of ${listSome(question.lose)}`;
+}
+
+/** What one cluster survives. Each answer is worked out when it is first asked for, and is the same in any order. */
+export class Survival {
+  private cluster?: RunningCluster;
+  private readonly answers = new Map<Question, Assessment>();
+
+  constructor(
+    private readonly placement: Placement,
+    private readonly malformed: readonly KubeObject[],
+  ) {}
+
+  /** Whether the answers start from where a dump's pods really are. */
+  get startsFromPods(): boolean {
+    return this.placement.livePods.owned.size > 0;
+  }
+
+  /** The worst comes first. */
+  problemsIn(question: Question): Assessment {
+    return remember(this.answers, question, () => {
+      if (this.placement.nodes.length === 0) {
+        const message = `With no nodes known, it is not proved that the cluster survives ${titleOf(question)}.`;
+        return { problems: [{ severity: 'unknown', message, cure: 'Give an inventory.', harm: 0 }], notes: [] };
+      }
+      this.cluster ??= new RunningCluster(this.placement);
+      this.cluster.renewAllowance();
+      const { problems, notes } = assess(this.cluster, question);
+      return {
+        problems: [...problems, ...this.unreadable(question)].sort((left, right) => right.harm - left.harm),
+        notes,
+      };
+    });
+  }
+
+  /** The same, with the number of nodes that would mend the worst shortage. */
+  withCures(question: Question): Assessment {
+    const { problems, notes } = this.problemsIn(question);
+    const [worst, ...rest] = problems.filter(
+      ({ shortage }) => shortage && CURED_BY_NODES.includes(shortage.obstacle.kind),
+    );
+    if (!worst || !this.cluster) return { problems, notes };
+    // Those that lack room on the same nodes are cured together.
+    const isAlike = ({ shortage }: Problem): boolean =>
+      shortage?.obstacle.kind === worst.shortage?.obstacle.kind &&
+      Boolean(worst.shortage && shortage?.podSet.reach.overlaps(worst.shortage.podSet.reach));
+    const alike = new Set([worst, ...rest.filter(isAlike)]);
+    const cure = nodesThatCure(this.cluster, question, [...alike]);
+    return {
+      problems: problems.map((problem) => (cure && alike.has(problem) ? { ...problem, cure } : problem)),
+      notes,
+    };
+  }
+
+  private unreadable(question: Question): Problem[] {
+    return this.malformed
+      .filter((object) => templatePathOf(object) || isBudget(object) || object.kind === 'Node')
+      .map((object) => ({
+        severity: 'unknown',
+        object,
+        message: `It is invalid, as \`check\` shows, so it is left out of the answer about ${titleOf(question)}.`,
+        cure: UNPROVED,
+        harm: 0,
+      }));
+  }
+}

@@ -1,4 +1,4 @@
-import { greatest, least, remember, sum } from '../model/collections';
+import { greatest, groupBy, least, remember, sum } from '../model/collections';
 import { atMost, type Limits } from './capacity';
 import type { Claim } from './claims';
 import { type Area, areasOf, topologiesOf, usableBy } from './confinement';
@@ -35,7 +35,7 @@ export class Bounds {
   /** With `daemonSetsFirst`, no DaemonSet is kept out by the mere room that other workloads take. */
   constructor(
     readonly podSets: readonly PodSet[],
-    private readonly nodeCount: number,
+    private readonly nodes: readonly ClusterNode[],
     { daemonSetsFirst = false } = {},
   ) {
     this.relationsOf = relate(podSets);
@@ -49,7 +49,7 @@ export class Bounds {
     for (const own of podSets) followProviders(own, this.relationsOf(own));
     this.settle(podSets.filter(({ boundTo }) => boundTo));
     const daemonSets = podSets.filter((own) => own.isDaemon && !own.doubt && !this.settled.has(own));
-    const first = daemonSetsFirst ? new Bounds([...this.settled, ...daemonSets], nodeCount) : undefined;
+    const first = daemonSetsFirst ? new Bounds([...this.settled, ...daemonSets], nodes) : undefined;
     const isSafeLater = (own: PodSet): boolean =>
       !this.mayBePreempted(own) && relatedTo(this.relationsOf(own)).every(({ isDaemon }) => isDaemon);
     this.settle(
@@ -68,7 +68,7 @@ export class Bounds {
   contentionOf(own: PodSet, preemptsBelow = own.preemptsBelow): ResourceContention {
     // An unknown priority is NaN, and so never below.
     const members = (): PodSet[] => this.podSets.filter(({ priority }) => !(priority < preemptsBelow));
-    return remember(this.contentions, preemptsBelow, () => new ResourceContention(members(), this.nodeCount));
+    return remember(this.contentions, preemptsBelow, () => new ResourceContention(members(), this.nodes));
   }
 
   /** The workloads that, in some order of the install, may find no node without preempting. */
@@ -99,7 +99,7 @@ export class Bounds {
   /** How many of its pods a node holds beside the settled ones. */
   bestSlots(own: PodSet): (node: ClusterNode) => number {
     const load = remember(this.settledLoads, own.preemptsBelow, () => {
-      const staying = new Load(this.nodeCount);
+      const staying = new Load(this.nodes.length);
       for (const other of this.settled) if (!other.boundTo || !own.canPreempt(other)) staying.add(other);
       return staying;
     });
@@ -177,10 +177,16 @@ export class Bounds {
     if (settlers.length === 0) return;
     for (const settler of settlers) this.settled.add(settler);
     this.settledLoads.clear();
-    for (const own of this.podSets) {
-      if (this.settled.has(own)) continue;
-      const slotsAt = this.bestSlots(own);
-      own.exclude((node) => (slotsAt(node) < 1 ? 'DaemonSets and bound pods leave too little room for it' : undefined));
+    const unsettled = this.podSets.filter((own) => !this.settled.has(own));
+    for (const sharing of groupBy(unsettled, ({ eligible }) => eligible).values()) {
+      for (const alike of groupBy(sharing, ({ shape, preemptsBelow }) => `${shape} ${preemptsBelow}`).values()) {
+        const slotsAt = this.bestSlots(alike[0]);
+        const full = new Set(alike[0].eligible.filter((node) => slotsAt(node) < 1));
+        for (const own of full.size > 0 ? alike : [])
+          own.exclude((node) =>
+            full.has(node) ? 'DaemonSets and bound pods leave too little room for it' : undefined,
+          );
+      }
     }
     this.contentions.clear();
     this.knownPreemptors = undefined;

@@ -4,10 +4,16 @@ import type { Bounds } from './bounds';
 import type { ClusterNode } from './nodes';
 import { scheduleInPlainOrder } from './plain-order';
 import type { PodSet } from './pod-set';
+import { rivalsIn } from './relations';
 import { type Pod, Scheduler } from './scheduler';
 
 /** In steps, for all of a cluster's workloads together. */
-const WORK = 4_000_000;
+const WORK = 2_000_000;
+/** So many pods of one size may be refused by a node before the next size is tried. */
+const REFUSALS = 8;
+
+/** Pods of one size, and those sizes in order. */
+type Queue = Pod[][];
 
 export class HostileOrders {
   private readonly scheduler: Scheduler;
@@ -30,21 +36,21 @@ export class HostileOrders {
 
   private leavesShort(own: PodSet, afresh: boolean): boolean {
     const { scheduler } = this;
-    const movable = scheduler.pods.filter(({ podSet }) => !podSet.boundTo);
-    for (const pod of movable)
-      if (afresh || pod.podSet === own || own.canPreempt(pod.podSet)) scheduler.move(pod, undefined);
-    for (const pod of movable)
-      if (!pod.node)
-        for (const claim of pod.podSet.volumes.perPod[pod.ordinal] ?? []) scheduler.provisioned.delete(claim);
-    if (afresh) scheduler.provisioned.clear();
-    const rivals = movable.filter(
-      ({ podSet, node }) => !node && podSet !== own && !podSet.doubt && !own.canPreempt(podSet),
-    );
+    const movable = this.bounds.podSets.filter(({ boundTo }) => !boundTo);
+    const leaving = movable.filter((other) => other === own || own.canPreempt(other) || (afresh && !other.isDaemon));
+    for (const pod of leaving.flatMap((other) => scheduler.podsOf(other))) {
+      scheduler.move(pod, undefined);
+      for (const claim of afresh ? pod.claims : (pod.podSet.volumes.perPod[pod.ordinal] ?? []))
+        scheduler.provision(claim, undefined);
+    }
+    const rivals = movable
+      .filter((other) => other !== own && !other.doubt && !own.canPreempt(other))
+      .flatMap((other) => scheduler.podsOf(other).filter(({ node }) => !node));
     scheduleInPlainOrder(
       scheduler,
       rivals.filter(({ podSet }) => podSet.isDaemon),
     );
-    this.work += movable.length;
+    this.work += (scheduler.pods.length >> 2) + rivals.length + 2 * own.eligible.length;
 
     const [probe] = scheduler.podsOf(own) as [Pod];
     const queues = this.queuesOf(
@@ -52,61 +58,69 @@ export class HostileOrders {
       rivals.filter(({ podSet }) => !podSet.isDaemon),
     );
     const slotsAt = scheduler.used.slotsFor(own);
-    for (const node of own.eligible.toSorted((left, right) => slotsAt(left) - slotsAt(right))) {
-      // A DaemonSet is short as soon as one node is closed.
+    const open = own.eligible.filter((node) => slotsAt(node) > 0).sort((left, right) => slotsAt(left) - slotsAt(right));
+    // A DaemonSet is short as soon as one node is closed.
+    for (const node of own.isDaemon && open.length < own.eligible.length ? [] : open)
       if (this.close(node, probe, queues) && own.isDaemon) break;
-    }
     scheduleInPlainOrder(scheduler, scheduler.podsOf(own));
     return scheduler.running(own) < own.wanted;
   }
 
   /** The rivals' pods: first those that repel it, then by the resource of which they take most, the largest first. */
-  private queuesOf(own: PodSet, rivals: readonly Pod[]): Pod[][] {
+  private queuesOf(own: PodSet, rivals: readonly Pod[]): Queue[] {
     const { index } = own.eligible[0] as ClusterNode;
-    const repelling = new Set([...this.bounds.relationsOf(own).rivals.values()].flatMap((podSets) => [...podSets]));
-    const weighed = Array.from(
-      groupBy(rivals, ({ podSet }) => podSet),
-      ([podSet, pods]) => {
-        const shares = own.requests.map(
-          ({ resource, allocatable }) => podSet.amountOf(resource) / (allocatable[index] ?? 1),
-        );
-        const share = greatest(shares, (each) => each);
-        return { pods, share, queue: repelling.has(podSet) ? -1 : shares.indexOf(share) };
-      },
-    );
-    const queues = [
-      ...groupBy(
-        weighed.sort((left, right) => right.share - left.share),
-        ({ queue }) => queue,
-      ).values(),
-    ];
-    const weightOf = (queue: typeof weighed): number =>
-      queue[0]?.queue === -1 ? Infinity : sum(queue, ({ share, pods }) => share * pods.length);
-    return queues
+    const repelling = rivalsIn(this.bounds.relationsOf(own));
+    const alike = groupBy(rivals.toReversed(), ({ podSet }) => (repelling.has(podSet) ? podSet : podSet.shape));
+    const sizes = Array.from(alike.values(), (pods) => {
+      const [{ podSet }] = pods;
+      const shares = own.requests.map(
+        ({ resource, allocatable }) => podSet.amountOf(resource) / (allocatable[index] ?? 1),
+      );
+      const share = repelling.has(podSet) ? Number.MAX_SAFE_INTEGER : greatest(shares, Number);
+      return { pods, share, resource: shares.indexOf(share) };
+    }).sort((left, right) => right.share - left.share);
+    const weightOf = (queue: typeof sizes): number => sum(queue, ({ share, pods }) => share * pods.length);
+    return [...groupBy(sizes, ({ resource }) => resource).values()]
       .sort((left, right) => weightOf(right) - weightOf(left))
-      .map((queue) => queue.flatMap(({ pods }) => pods));
+      .map((queue) => queue.map(({ pods }) => pods));
   }
 
-  private close(node: ClusterNode, probe: Pod, queues: Pod[][]): boolean {
+  /** Spends as little as it can: the largest pods that leave the node open, and then the smallest. */
+  private close(node: ClusterNode, probe: Pod, queues: readonly Queue[]): boolean {
     const { scheduler } = this;
-    const takes = (pod: Pod): boolean => {
+    const isOpen = (): boolean => scheduler.filterFor(probe, [])(node);
+    const fits = (pod: Pod): boolean => {
       this.work += 8;
-      return scheduler.filterFor(pod, pod === probe ? [] : undefined)(node);
+      return (
+        pod.podSet.accepts(node) &&
+        scheduler.isPending(pod) &&
+        !scheduler.awaitedBy(pod) &&
+        scheduler.filterFor(pod)(node)
+      );
     };
-    if (!takes(probe)) return true;
-    for (const [at, queue] of queues.entries()) {
-      let refused: PodSet | undefined;
-      for (const pod of queue) {
-        if (pod.podSet === refused || this.work > WORK) continue;
-        const isPlaced =
-          scheduler.isPending(pod) && !scheduler.awaitedBy(pod) && !pod.podSet.rejectionOf(node) && takes(pod);
-        if (isPlaced) scheduler.move(pod, node);
-        else refused = pod.podSet;
-        if (isPlaced && !takes(probe)) break;
+    const leavesRoom = ({ podSet }: Pod): boolean =>
+      probe.podSet.requests.every(
+        ({ resource, amount, allocatable }) =>
+          (scheduler.used.of(resource)[node.index] ?? 0) + podSet.amountOf(resource) + amount <=
+          (allocatable[node.index] ?? 0),
+      );
+    const closesWith = (pods: Pod[], isWanted: (pod: Pod) => boolean): boolean => {
+      for (let last = pods.at(-1); last && this.work++ < WORK && isWanted(last); last = pods.at(-1)) {
+        const pod = pods.slice(-REFUSALS).findLast(fits);
+        if (!pod) return false;
+        pods.splice(pods.lastIndexOf(pod), 1);
+        scheduler.move(pod, node);
+        if (!isOpen()) return true;
       }
-      queues[at] = queue.filter((pod) => !pod.node);
-      if (!takes(probe)) return true;
-    }
-    return false;
+      return false;
+    };
+    return (
+      !isOpen() ||
+      queues.some(
+        (queue) =>
+          queue.some((pods) => closesWith(pods, leavesRoom)) ||
+          queue.toReversed().some((pods) => closesWith(pods, () => true)),
+      )
+    );
   }
 }

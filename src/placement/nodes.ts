@@ -98,3 +98,10 @@ export function domainOf({ idOf }: Domains, { index }: ClusterNode): number {
 export function shareDomain(domains: Domains, one: ClusterNode, other: ClusterNode): boolean {
   return domainOf(domains, one) >= 0 && domainOf(domains, one) === domainOf(domains, other);
 }
+
+const sets = new WeakMap<readonly ClusterNode[], ReadonlySet<ClusterNode>>();
+
+/** Made once for each list, which many workloads may share. */
+export function setOf(nodes: readonly ClusterNode[]): ReadonlySet<ClusterNode> {
+  return remember(sets, nodes, () => new Set(nodes));
+}

@@ -7,6 +7,7 @@ import { HostileOrders } from './hostile-order';
 import type { Interaction } from './interaction';
 import { scheduleInPlainOrder } from './plain-order';
 import type { PodSet } from './pod-set';
+import { rivalsIn } from './relations';
 import { MAX_PODS_PLAYED, Scheduler } from './scheduler';
 
 export interface OrderDoubt {
@@ -22,7 +23,7 @@ export const namesOf = (podSets: readonly PodSet[]): string =>
 /** The nodes that have none of its pods, and who holds them: those that repel it first, then the largest. */
 function closedTo(own: PodSet, scheduler: Scheduler): { nodes: string[]; rivals: PodSet[] } {
   const [pending] = scheduler.podsOf(own).filter(({ node }) => !node);
-  const repelling = new Set([...scheduler.relationsOf(own).rivals.values()].flatMap((podSets) => [...podSets]));
+  const repelling = rivalsIn(scheduler.relationsOf(own));
   const accepts = pending && scheduler.filterFor(pending, []);
   const nodes = own.eligible.filter(
     (node) =>
@@ -35,13 +36,18 @@ function closedTo(own: PodSet, scheduler: Scheduler): { nodes: string[]; rivals:
     nodes.flatMap((node) => scheduler.podsOn(node)),
     ({ podSet }) => podSet,
   );
-  const weightOf = (rival: PodSet): number =>
-    Number(repelling.has(rival)) * 1e9 +
-    (pods.get(rival)?.length ?? 0) *
-      sum(
-        own.requests,
-        ({ resource, allocatable }) => rival.amountOf(resource) / (allocatable[nodes[0]?.index ?? 0] ?? 1),
-      );
+  const shareOf = (rival: PodSet): number =>
+    sum(
+      own.requests,
+      ({ resource, allocatable }) => rival.amountOf(resource) / (allocatable[nodes[0]?.index ?? 0] ?? 1),
+    );
+  const weights = new Map(
+    Array.from(pods, ([rival, { length }]) => [
+      rival,
+      repelling.has(rival) ? Number.MAX_VALUE : length * shareOf(rival),
+    ]),
+  );
+  const weightOf = (rival: PodSet): number => weights.get(rival) ?? 0;
   const rivals = [...pods.keys()].filter((rival) => rival !== own && !rival.boundTo);
   // DaemonSets are on every node, so naming them tells little.
   const telling = rivals.filter((rival) => !rival.isDaemon || repelling.has(rival));

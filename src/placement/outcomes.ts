@@ -81,8 +81,12 @@ function outcomeOf(own: PodSet, install: Install, orders: Orders): Outcome {
 }
 
 /** `others` are on their nodes already, and only take room. */
-export function outcomesOf(podSets: readonly PodSet[], others: readonly PodSet[], nodeCount: number): Outcome[] {
-  if (nodeCount === 0) {
+export function outcomesOf(
+  podSets: readonly PodSet[],
+  others: readonly PodSet[],
+  nodes: readonly ClusterNode[],
+): Outcome[] {
+  if (nodes.length === 0) {
     return podSets.map(({ workload }) => ({
       workload,
       nodes: [],
@@ -94,7 +98,7 @@ export function outcomesOf(podSets: readonly PodSet[], others: readonly PodSet[]
       rejectionOf: () => undefined,
     }));
   }
-  const bounds = new Bounds([...podSets, ...others], nodeCount);
+  const bounds = new Bounds([...podSets, ...others], nodes);
   const orders = new Orders(bounds);
   const install: Install = {
     bounds,

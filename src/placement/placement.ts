@@ -84,7 +84,7 @@ export class Placement {
   private solved(): NonNullable<Placement['solution']> {
     if (!this.solution) {
       const podSets = this.workloads.map((workload) => new PodSet(workload, this.snapshot));
-      this.solution = { podSets, outcomes: outcomesOf(podSets, this.otherLoad(), this.nodes.length) };
+      this.solution = { podSets, outcomes: outcomesOf(podSets, this.otherLoad(), this.nodes) };
     }
     return this.solution;
   }

@@ -65,7 +65,7 @@ export function scheduleInPlainOrder(
       for (let claim = scheduler.awaitedBy(pod); claim; claim = scheduler.awaitedBy(pod)) {
         const nodes = [...(claim.nodes ?? podSet.snapshot.nodes.all)];
         const node = nodes[pod.ordinal % nodes.length];
-        scheduler.provisioned.set(claim, node ? domainOf(claim.topology as Domains, node) : -1);
+        scheduler.provision(claim, node ? domainOf(claim.topology as Domains, node) : -1);
       }
       const free = emptiestNodeFor(scheduler, pod, turn);
       const { node, victims } = free ? { node: free, victims: [] } : (preemptionsFor(scheduler, pod, true)[0] ?? {});

@@ -6,7 +6,7 @@ import { runsToCompletion, type Workload } from '../model/workload';
 import type { Claim } from './claims';
 import { describeAmount, type HostPort, hostPortsOf, requestsOf } from './demands';
 import { firstUntolerated } from './match';
-import { type ClusterNode, domainOf, WHOLE_CLUSTER } from './nodes';
+import { type ClusterNode, domainOf, setOf, WHOLE_CLUSTER } from './nodes';
 import { PodTerm } from './pod-terms';
 import { firstUnusable, type PodVolumes, volumesOf, volumesOfPods } from './pod-volumes';
 import type { Reach } from './reach';
@@ -76,7 +76,7 @@ export class PodSet {
   /** Why no answer can be sure, if so. */
   doubt: string | undefined;
 
-  private known?: { reach: Reach; requests: readonly Request[]; eligible: readonly ClusterNode[] };
+  private known?: { reach: Reach; requests: readonly Request[]; shape: string; eligible: readonly ClusterNode[] };
   private readonly preempts: boolean;
   /** The terms that no node without their topology label can meet. */
   private readonly needingLabels: readonly PodTerm[];
@@ -140,6 +140,11 @@ export class PodSet {
     return this.onNodes().requests;
   }
 
+  /** Equal for pod sets with equal requests. */
+  get shape(): string {
+    return this.onNodes().shape;
+  }
+
   /** The nodes that can take one of its pods. */
   get eligible(): readonly ClusterNode[] {
     return this.onNodes().eligible;
@@ -192,12 +197,17 @@ export class PodSet {
     });
   }
 
+  accepts(node: ClusterNode): boolean {
+    return setOf(this.eligible).has(node);
+  }
+
   rejectionOf(node: ClusterNode): string | undefined {
     return this.reach.rejectionOf(node) ?? this.misfitAt(node, this.requests) ?? this.exclusions.get(node);
   }
 
   amountOf(wanted: string): number {
-    return this.requests.find(({ resource }) => resource === wanted)?.amount ?? 0;
+    for (const { resource, amount } of this.requests) if (resource === wanted) return amount;
+    return 0;
   }
 
   /** How many of its pods the node holds when it is otherwise empty. */
@@ -236,8 +246,15 @@ export class PodSet {
         allocatable: this.snapshot.nodes.allocatable(resource),
       }));
       const { boundTo } = this.options;
-      const eligible = boundTo ? [...new Set(boundTo)] : keep(reach.nodes, (node) => !this.misfitAt(node, requests));
-      this.known = { reach, requests, eligible };
+      const shape = requests.map(({ resource, amount }) => `${resource}=${amount}`).join();
+      const fitting = (): readonly ClusterNode[] => keep(reach.nodes, (node) => !this.misfitAt(node, requests));
+      const asksOnlyForRoom = this.needingLabels.length + this.volumes.all.length === 0;
+      const eligible = boundTo
+        ? [...new Set(boundTo)]
+        : asksOnlyForRoom
+          ? remember(reach.withRoomFor, shape, fitting)
+          : fitting();
+      this.known = { reach, requests, shape, eligible };
     }
     return this.known;
   }

@@ -18,6 +18,8 @@ export class Reach {
   readonly nodes: readonly ClusterNode[];
   /** Those that it selects, taints and cordons aside. */
   readonly selected: readonly ClusterNode[];
+  /** For the pods that share it: by their requests, the nodes that are large enough. */
+  readonly withRoomFor = new Map<string, readonly ClusterNode[]>();
   /** A bit for each node. */
   private readonly bits: Int32Array;
   private readonly selector: readonly Requirement[];
@@ -39,7 +41,12 @@ export class Reach {
   }
 
   overlaps(other: Reach): boolean {
-    return this.bits.some((word, at) => (word & (other.bits[at] ?? 0)) !== 0);
+    for (let at = 0; at < this.bits.length; at++) if ((this.bits[at] ?? 0) & (other.bits[at] ?? 0)) return true;
+    return false;
+  }
+
+  isWithin(other: Reach): boolean {
+    return this.bits.every((word, at) => (word & ~(other.bits[at] ?? 0)) === 0);
   }
 
   /** How many nodes both reach. */

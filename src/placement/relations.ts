@@ -21,8 +21,18 @@ export interface Relations {
 
 export type RelationsOf = (own: PodSet) => Relations;
 
+export function rivalsIn({ rivals }: Relations): Set<PodSet> {
+  return new Set([...rivals.values()].flatMap((podSets) => [...podSets]));
+}
+
 export function relatedTo({ rivals, providers, counted, sharers }: Relations): PodSet[] {
   return [...rivals.values(), providers, ...counted.values(), sharers].flatMap((related) => [...related]);
+}
+
+/** Whether its pods need nothing of a node's other pods, and keep none away, but for the room that they take. */
+export function asksOnlyForRoom(own: PodSet, relations: Relations): boolean {
+  const constraints = own.terms.length + own.hostPorts.length + own.volumes.all.length;
+  return constraints === 0 && !own.isDaemon && !own.boundTo && relations.rivals.size === 0;
 }
 
 /** The workloads that mount each claim that all their pods share. */

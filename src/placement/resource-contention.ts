@@ -1,19 +1,11 @@
 /** The worst that other workloads can do to one workload by using up resources. */
 import { groupBy, remember, sum } from '../model/collections';
 import { fillableNodes } from './fillable-nodes';
+import { classesOf, type Trait } from './likeness';
 import { Load } from './load';
-import type { ClusterNode } from './nodes';
+import { type ClusterNode, domainOf } from './nodes';
 import type { PodSet } from './pod-set';
 import type { Reach } from './reach';
-
-/** The pods that are free to go where a workload can, those with equal requests counted together. */
-interface Rivals {
-  readonly shapes: readonly PodSet[];
-  readonly pods: readonly number[];
-  readonly amounts: Map<string, Float64Array>;
-}
-
-const shapeOf = ({ requests }: PodSet): string => requests.map(({ resource, amount }) => `${resource}${amount}`).join();
 
 const hasFixedNodes = (podSet: PodSet): boolean => podSet.isDaemon || podSet.boundTo !== undefined;
 
@@ -29,29 +21,68 @@ export class ResourceContention {
   private readonly worst: Load;
   /** The part of that which belongs to pods with no choice of node. */
   private readonly fixed: Load;
-  private readonly mobile: Map<Reach, PodSet[]>;
-  private readonly rivals = new Map<Reach, Rivals>();
-  private readonly demands = new Map<Reach, Map<string, number>>();
+  /** By node index, equal for nodes that are alike in room and in load. Most sums are done once for each class. */
+  private readonly classes: Int32Array;
+  /** The members that are free to choose a node, by their requests. */
+  private readonly shapes: readonly (readonly [PodSet, ...PodSet[]])[];
+  private readonly amounts = new Map<string, readonly number[]>();
+  private readonly rivalPods = new Map<Reach, readonly number[]>();
+  private readonly kinds = new WeakMap<readonly ClusterNode[], { nodes: ClusterNode[]; counts: number[] }>();
+  private readonly confined = new Map<Reach, readonly { member: PodSet; pods: number }[]>();
 
   constructor(
     readonly members: readonly PodSet[],
-    nodeCount: number,
+    nodes: readonly ClusterNode[],
   ) {
-    this.worst = new Load(nodeCount);
-    this.fixed = new Load(nodeCount);
-    for (const member of members) {
+    this.worst = new Load(nodes.length);
+    this.fixed = new Load(nodes.length);
+    const [fixed, mobile] = [members.filter(hasFixedNodes), members.filter((member) => !hasFixedNodes(member))];
+    for (const member of fixed) {
       this.worst.add(member, mostPodsAt(member));
-      if (hasFixedNodes(member)) this.fixed.add(member);
+      this.fixed.add(member);
     }
-    this.mobile = groupBy(
-      members.filter((member) => !hasFixedNodes(member)),
-      ({ reach }) => reach,
+    this.shapes = [...groupBy(mobile, ({ shape }) => shape).values()];
+    for (const sharing of this.shapes.flatMap((shape) => [...groupBy(shape, ({ eligible }) => eligible).values()])) {
+      for (const alike of groupBy(sharing, (member) => (member.apart.length > 0 ? member : member.wanted)).values()) {
+        const podsAt = mostPodsAt(alike[0]);
+        this.worst.add(alike[0], (node) => alike.length * podsAt(node));
+      }
+    }
+    const requested = new Map(
+      members.flatMap(({ requests }) => requests.map(({ resource, allocatable }) => [resource, allocatable] as const)),
     );
+    const amounts = [...requested].flatMap(([resource, allocatable]) => [allocatable, this.fixed.of(resource)]);
+    // Beyond this much, a load closes the node to any pod, whatever is taken off it for the pod's own.
+    const loads = Array.from(requested, ([resource, allocatable]): Trait => {
+      const worst = this.worst.of(resource);
+      return ({ index }) => Math.min(worst[index] ?? 0, 3 * (allocatable[index] ?? 0));
+    });
+    const topologies = new Set(members.flatMap(({ apart }) => apart.map(({ domains }) => domains)));
+    this.classes = classesOf(nodes, [
+      ...amounts.map(
+        (each): Trait =>
+          (node) =>
+            each[node.index],
+      ),
+      ...loads,
+      ...Array.from(
+        topologies,
+        (domains): Trait =>
+          (node) =>
+            domainOf(domains, node) >= 0,
+      ),
+    ]);
   }
 
   /** How many pods of a member fit on each node, whatever the others do. */
   safeSlots(own: PodSet): (node: ClusterNode) => number {
-    return this.worst.slotsFor(own, mostPodsAt(own));
+    const slotsAt = this.worst.slotsFor(own, mostPodsAt(own));
+    const byClass: number[] = [];
+    return (node) => {
+      const id = this.classes[node.index] ?? 0;
+      byClass[id] ??= slotsAt(node);
+      return byClass[id];
+    };
   }
 
   /**
@@ -59,60 +90,50 @@ export class ResourceContention {
    * are enough to fill. A bound as low as `enough` is not improved on.
    */
   fillableNodes(own: PodSet, nodes: readonly ClusterNode[], ownPods: number, enough = 0): number {
-    const ownAt = nodes.map(mostPodsAt(own));
-    const rivals = this.rivalsAt(own.reach);
+    const kinds = remember(this.kinds, nodes, () => {
+      const alike = [...groupBy(nodes, ({ index }) => this.classes[index]).values()];
+      return { nodes: alike.map(([first]) => first), counts: alike.map(({ length }) => length) };
+    });
+    const ownAt = kinds.nodes.map(mostPodsAt(own));
+    const isFixed = hasFixedNodes(own);
     const pressures = own.requests.map(({ resource, amount, allocatable }) => {
       const [worst, fixed] = [this.worst.of(resource), this.fixed.of(resource)];
-      const room = new Float64Array(nodes.length);
-      for (const [at, { index }] of nodes.entries()) {
+      const room = kinds.nodes.map(({ index }, at) => {
         const full = (allocatable[index] ?? 0) - amount + 1;
         const most = (worst[index] ?? 0) + (ownPods - (ownAt[at] ?? 0)) * amount;
-        room[at] = most < full ? Infinity : Math.max(0, full - (fixed[index] ?? 0) + (hasFixedNodes(own) ? amount : 0));
-      }
-      const amounts = remember(rivals.amounts, resource, () =>
-        Float64Array.from(rivals.shapes, (shape) => shape.amountOf(resource)),
-      );
+        return most < full ? Infinity : Math.max(0, full - (fixed[index] ?? 0) + (isFixed ? amount : 0));
+      });
+      const amounts = remember(this.amounts, resource, () => this.shapes.map(([first]) => first.amountOf(resource)));
       return { room, amounts: [...amounts, amount] };
     });
-    // The rivals include all of its own pods, so the last entry corrects their number.
-    return fillableNodes(pressures, [...rivals.pods, hasFixedNodes(own) ? 0 : ownPods - own.wanted], enough);
+    const near = remember(this.rivalPods, own.reach, () =>
+      this.shapes.map((shape) => sum(shape, ({ reach, wanted }) => (reach.overlaps(own.reach) ? wanted : 0))),
+    );
+    // Those include all of its own pods, so the last entry corrects their number.
+    return fillableNodes(
+      pressures,
+      { nodes: kinds.counts, pods: [...near, isFixed ? 0 : ownPods - own.wanted] },
+      enough,
+    );
   }
 
   /** A resource of which the members that can go only where `own` can need more than those nodes have. */
-  exhaustedResource(own: PodSet): string | undefined {
-    const { reach } = own;
-    return own.requests.find(({ resource, allocatable }) => {
-      const shortfall = remember(
-        remember(this.demands, reach, () => new Map()),
-        resource,
-        () => {
-          const confined = this.members.filter(
-            (member) => !member.isJob && !member.usesOtherScheduler && member.eligible.length > 0,
-          );
-          const podsHere = ({ isDaemon, wanted, boundTo, reach: theirs }: PodSet): number => {
-            if (boundTo) return sum(boundTo, (node) => Number(reach.has(node)));
-            const shared = theirs.sharedWith(reach);
-            return isDaemon ? shared : wanted * Number(shared === theirs.nodes.length);
-          };
-          return (
-            sum(confined, (member) => podsHere(member) * member.amountOf(resource)) -
-            sum(reach.nodes, ({ index }) => allocatable[index] ?? 0)
-          );
-        },
-      );
-      return shortfall > 0;
-    })?.resource;
-  }
-
-  private rivalsAt(reach: Reach): Rivals {
-    return remember(this.rivals, reach, () => {
-      const near = [...this.mobile].flatMap(([theirs, members]) => (reach.overlaps(theirs) ? members : []));
-      const alike = [...groupBy(near, shapeOf).values()];
-      return {
-        shapes: alike.map(([first]) => first),
-        pods: alike.map((members) => sum(members, ({ wanted }) => wanted)),
-        amounts: new Map(),
-      };
-    });
+  exhaustedResource({ reach, requests }: PodSet): string | undefined {
+    const podsHere = ({ isDaemon, wanted, boundTo, reach: theirs }: PodSet): number => {
+      if (boundTo) return sum(boundTo, (node) => Number(reach.has(node)));
+      return isDaemon ? theirs.sharedWith(reach) : wanted * Number(theirs.isWithin(reach));
+    };
+    const confined = remember(this.confined, reach, () =>
+      this.members
+        .map((member) => ({ member, pods: podsHere(member) }))
+        .filter(
+          ({ member, pods }) => pods > 0 && !member.isJob && !member.usesOtherScheduler && member.eligible.length > 0,
+        ),
+    );
+    return requests.find(
+      ({ resource, allocatable }) =>
+        sum(confined, ({ member, pods }) => pods * member.amountOf(resource)) >
+        sum(reach.nodes, ({ index }) => allocatable[index] ?? 0),
+    )?.resource;
   }
 }

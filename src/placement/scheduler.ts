@@ -2,7 +2,7 @@
 import { least, remember } from '../model/collections';
 import type { Claim } from './claims';
 import { Load } from './load';
-import { type ClusterNode, type Domains, domainOf, EACH_NODE } from './nodes';
+import { type ClusterNode, type Domains, domainOf, EACH_NODE, setOf } from './nodes';
 import { countedDuring, type Outage } from './outage';
 import type { PodSet, Spread } from './pod-set';
 import { firstUnusable } from './pod-volumes';
@@ -25,12 +25,13 @@ export const MAX_PODS_PLAYED = 200_000;
 export class Scheduler {
   readonly pods: readonly Pod[];
   readonly used: Load;
+  private readonly volumes = new Map<Claim, number>();
   /** The domain in which each volume has been made. */
-  readonly provisioned = new Map<Claim, number>();
+  readonly provisioned: ReadonlyMap<Claim, number> = this.volumes;
   outage: Outage = {};
   private readonly byPodSet: Map<PodSet, readonly Pod[]>;
   private readonly byNode = new Map<ClusterNode, Pod[]>();
-  private readonly sets = new WeakMap<readonly ClusterNode[], ReadonlySet<ClusterNode>>();
+  private undo?: (() => void)[];
   private readonly domainCounts = new WeakMap<readonly ClusterNode[], number>();
 
   /** Bound pods start on their nodes, and the rest pending. */
@@ -65,6 +66,7 @@ export class Scheduler {
   move(pod: Pod, to: ClusterNode | undefined): void {
     const { node: from, podSet, claims } = pod;
     if (from === to) return;
+    this.undo?.push(() => this.move(pod, from));
     for (const { resource, amount } of podSet.requests) {
       const used = this.used.of(resource);
       if (from) used[from.index] = (used[from.index] ?? 0) - amount;
@@ -76,22 +78,27 @@ export class Scheduler {
     if (!to) return;
     remember(this.byNode, to, () => []).push(pod);
     for (const claim of claims) {
-      if (claim.topology && !this.provisioned.has(claim)) this.provisioned.set(claim, domainOf(claim.topology, to));
+      if (claim.topology && !this.provisioned.has(claim)) this.provision(claim, domainOf(claim.topology, to));
     }
   }
 
-  /** Runs `play`, and then puts back the outage, the volumes and the `pods`, which are all that it may move. */
-  trying<Result>(play: () => Result, pods: readonly Pod[] = this.pods): Result {
-    const { outage, provisioned } = this;
-    const nodes = pods.map(({ node }) => node);
-    const volumes = pods.flatMap(({ claims }) => claims).map((claim) => [claim, provisioned.get(claim)] as const);
+  /** Makes a claim's volume in a domain or, with none, takes it back. */
+  provision(claim: Claim, domain: number | undefined): void {
+    const before = this.volumes.get(claim);
+    this.undo?.push(() => this.provision(claim, before));
+    if (domain === undefined) this.volumes.delete(claim);
+    else this.volumes.set(claim, domain);
+  }
+
+  /** Runs `play`, and then puts everything back as it was. */
+  trying<Result>(play: () => Result): Result {
+    const { outage, undo: outer } = this;
+    const steps: (() => void)[] = [];
+    this.undo = steps;
     const result = play();
-    for (const [at, pod] of pods.entries()) this.move(pod, nodes[at]);
-    for (const [claim, domain] of volumes) {
-      if (domain === undefined) provisioned.delete(claim);
-      else provisioned.set(claim, domain);
-    }
-    this.outage = outage;
+    this.undo = undefined;
+    for (const step of steps.reverse()) step();
+    [this.outage, this.undo] = [outage, outer];
     return result;
   }
 
@@ -149,7 +156,8 @@ export class Scheduler {
       return (node) => !taken.has(domainOf(domains, node));
     };
     const filters = own.apart.map(({ domains }) => away(domains, [own]));
-    if (own.isDaemon || own.hostPorts.length > 0) filters.push(away(undefined, [own]));
+    if (own.isDaemon || own.hostPorts.length > 0)
+      filters.push((node) => !this.podsOn(node).some(({ podSet }) => podSet === own));
     // A pod that names its node skips the scheduler, but the kubelet minds its ports.
     for (const [domains, rivals] of this.relationsOf(own).rivals)
       if (!domains || !own.pod.nodeName) filters.push(away(domains, rivals));
@@ -174,7 +182,7 @@ export class Scheduler {
     const { term, constraint } = spread;
     const { domains } = term;
     const nodes = countedDuring(own, this.outage)(spread);
-    const counted = remember(this.sets, nodes, () => new Set(nodes));
+    const counted = setOf(nodes);
     const domainCount = remember(
       this.domainCounts,
       nodes,

@@ -65,8 +65,7 @@ export class Search {
     for (const [position, pod] of pods.entries()) scheduler.move(pod, nodes[places[position] ?? PENDING]);
     for (const [at, claim] of claims.entries()) {
       const domain = places[pods.length + at] ?? UNMADE;
-      if (domain === UNMADE) scheduler.provisioned.delete(claim);
-      else scheduler.provisioned.set(claim, domain);
+      scheduler.provision(claim, domain === UNMADE ? undefined : domain);
     }
     return scheduler;
   }

@@ -1,10 +1,11 @@
 /** What becomes of the pods that lose their nodes, when it is known where all the others are. */
-import { groupBy, sum } from '../model/collections';
+import { groupBy, remember, sum } from '../model/collections';
 import { fillableNodes } from '../placement/fillable-nodes';
 import { type ClusterNode, domainOf } from '../placement/nodes';
 import { countedDuring } from '../placement/outage';
 import type { PodSet } from '../placement/pod-set';
 import { preemptionsFor } from '../placement/preemption';
+import { asksOnlyForRoom } from '../placement/relations';
 import type { NodeFilter, Pod, Scheduler } from '../placement/scheduler';
 
 /** Whether a pod runs again in every order, in some, or in none. */
@@ -13,15 +14,32 @@ export type Prospect = 'sure' | 'open' | 'never';
 /** The pending pods of a scheduler from which an event has just removed some. */
 class PendingPods {
   private readonly byPodSet: Map<PodSet, readonly Pod[]>;
+  private readonly shapes: readonly (readonly [Pod, ...Pod[]])[];
+  /** For pods that ask only for room: by their nodes, then by their requests. */
+  private readonly plainProspects = new Map<unknown, Map<string, Prospect>>();
 
   constructor(
     private readonly scheduler: Scheduler,
     private readonly pods: readonly Pod[],
   ) {
     this.byPodSet = groupBy(pods, ({ podSet }) => podSet);
+    this.shapes = [...groupBy(pods, ({ podSet }) => podSet.shape).values()];
   }
 
   prospectOf(pod: Pod): Prospect {
+    const own = pod.podSet;
+    const { taint } = this.scheduler.outage;
+    const isPlain =
+      asksOnlyForRoom(own, this.scheduler.relationsOf(own)) && !own.missingEvidence && !(taint && own.tolerates(taint));
+    if (!isPlain) return this.workedOut(pod);
+    return remember(
+      remember(this.plainProspects, own.eligible, () => new Map()),
+      own.shape,
+      () => this.workedOut(pod),
+    );
+  }
+
+  private workedOut(pod: Pod): Prospect {
     const { scheduler } = this;
     const own = pod.podSet;
     const { providers, sharers } = scheduler.relationsOf(own);
@@ -87,16 +105,15 @@ class PendingPods {
     const open: ClusterNode[] = [];
     // Each other pod fills at most one.
     for (const node of nodes) if (accepts(node) && open.push(node) >= lost + this.pods.length) return true;
-    const rivals = [...this.byPodSet.keys()];
     const pressures = own.requests.map(({ resource, amount, allocatable }) => {
       const used = this.scheduler.used.of(resource);
       return {
-        room: Float64Array.from(open, ({ index }) => (allocatable[index] ?? 0) - (used[index] ?? 0) - amount + 1),
-        amounts: rivals.map((rival) => rival.amountOf(resource)),
+        room: open.map(({ index }) => (allocatable[index] ?? 0) - (used[index] ?? 0) - amount + 1),
+        amounts: this.shapes.map(([{ podSet }]) => podSet.amountOf(resource)),
       };
     });
-    const pods = rivals.map((rival) => this.othersIn([rival], own));
-    return fillableNodes(pressures, pods, open.length - lost - 1) + lost < open.length;
+    const pods = this.shapes.map((alike) => alike.length - Number(alike[0].podSet.shape === own.shape));
+    return fillableNodes(pressures, { nodes: open.map(() => 1), pods }, open.length - lost - 1) + lost < open.length;
   }
 }
 

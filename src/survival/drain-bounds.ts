@@ -87,7 +87,7 @@ export class DrainBounds {
   private mostOnOneNode(own: PodSet): number {
     const { bounds, representatives, example } = this.cluster;
     const most = this.keepsBalance(own) ? bounds.mostIn : bounds.roomIn;
-    const nodes = representatives.filter((node) => !own.rejectionOf(node));
+    const nodes = representatives.filter((node) => own.accepts(node));
     const now = groupBy(this.cluster.member(own).known.length > 0 ? example.podsOf(own) : [], ({ node }) => node);
     return Math.max(
       greatest(nodes, (node) => most.call(bounds, own, [node])),
@@ -117,8 +117,8 @@ export class DrainBounds {
       example.trying(() => {
         const node = pod.node as ClusterNode;
         example.move(pod, undefined);
-        return !pod.podSet.rejectionOf(node) && example.filterFor(pod)(node);
-      }, [pod]);
+        return pod.podSet.accepts(node) && example.filterFor(pod)(node);
+      });
     const returns = (own: PodSet): boolean =>
       own.affinity.length === 0 &&
       this.keepsBalance(own) &&
@@ -138,12 +138,12 @@ export class DrainBounds {
   private verdictAsItIs(budget: Budget<PodSet>, allowed: number): BudgetVerdict {
     const { example, isKnown, unplaced, isRecreated } = this.cluster;
     if (!isKnown || this.drained.size > 1) return 'open';
-    const leaving = example.trying(() => this.evictions.enter(example, [1, 0]), []);
+    const leaving = example.trying(() => this.evictions.enter(example, [1, 0]));
     this.prospects ??=
       example.trying(() => {
         for (const pod of this.evictions.enter(example, [1, 0])) example.move(pod, undefined);
         return prospectsOf(example, [...leaving, ...unplaced].filter(isRecreated));
-      }, leaving) ?? null;
+      }) ?? null;
     const { prospects } = this;
     if (!prospects) return 'open';
     const isCounted = (pod: Pod): boolean => budget.covered.includes(pod.podSet) && this.cluster.isReady(pod);

@@ -1,5 +1,5 @@
 /** What a workload keeps and recovers when nodes are lost, in closed form. */
-import { groupBy, sum } from '../model/collections';
+import { sum } from '../model/collections';
 import type { Range } from '../placement/bounds';
 import { type Area, areasTiedTo, claimKinds, topologiesOf } from '../placement/confinement';
 import { LowerBounds } from '../placement/lower-bounds';
@@ -25,17 +25,26 @@ function isReplaced(cluster: RunningCluster, own: PodSet): boolean {
   return cluster.member(own).isRecreated && !recoveryDoubt(own) && !own.tolerates(UNREACHABLE);
 }
 
-export function keepsOf(cluster: RunningCluster, own: PodSet, lost: ReadonlySet<ClusterNode>): Range {
-  const before = cluster.runningBefore(own);
+function knownNodesOf(cluster: RunningCluster, own: PodSet): ClusterNode[] | undefined {
   const known = cluster.member(own).known.filter((node) => node !== undefined);
-  if (known.length > 0 || cluster.isKnown) {
-    const kept = sum(known, (node) => Number(!lost.has(node)));
-    return { min: kept, max: kept + Math.max(0, before.max - known.length) };
-  }
-  if (own.usesOtherScheduler) return { min: 0, max: own.wanted };
-  const nodes = groupBy(own.eligible, (node) => lost.has(node));
-  const mostIn = (isLost: boolean): number => cluster.bounds.mostIn(own, nodes.get(isLost) ?? []);
-  return { min: Math.max(0, before.min - mostIn(true)), max: Math.min(before.max, mostIn(false)) };
+  return known.length > 0 || cluster.isKnown ? known : undefined;
+}
+
+export function fewestKept(cluster: RunningCluster, own: PodSet, lost: ReadonlySet<ClusterNode>): number {
+  const known = knownNodesOf(cluster, own);
+  if (known) return sum(known, (node) => Number(!lost.has(node)));
+  const atRisk = [...lost].filter((node) => own.accepts(node));
+  return own.usesOtherScheduler ? 0 : Math.max(0, cluster.runningBefore(own).min - cluster.bounds.mostIn(own, atRisk));
+}
+
+function keepsOf(cluster: RunningCluster, own: PodSet, lost: ReadonlySet<ClusterNode>, left: Area): Range {
+  const [min, before, known] = [
+    fewestKept(cluster, own, lost),
+    cluster.runningBefore(own).max,
+    knownNodesOf(cluster, own),
+  ];
+  if (known) return { min, max: min + Math.max(0, before - known.length) };
+  return { min, max: own.usesOtherScheduler ? own.wanted : Math.min(before, cluster.bounds.mostIn(own, left)) };
 }
 
 /** The areas that the pods' own volumes may tie them to, and that lose a node. */
@@ -55,7 +64,8 @@ export function boundedLoss(cluster: RunningCluster, own: PodSet, lost: Readonly
   }
   const outage = { nodes: lost, taint: UNREACHABLE };
   const { lower, mayPreempt } = cluster.during(outage);
-  const keeps = keepsOf(cluster, own, lost);
+  const left = own.eligible.filter((node) => !lost.has(node));
+  const keeps = keepsOf(cluster, own, lost, left);
   const hit = areasHit(own, lost);
   const isStranded = hit.length > 0 && hit.every((area) => area.every((node) => lost.has(node)));
   const isComplete = cluster.runningBefore(own).min === own.wanted;
@@ -73,12 +83,7 @@ export function boundedLoss(cluster: RunningCluster, own: PodSet, lost: Readonly
     min = allReturn ? own.wanted : Math.max(min, keeps.min);
   }
   const staysAsItIs = !cluster.member(own).isRecreated || (isStranded && isComplete);
-  const room = own.usesOtherScheduler
-    ? own.wanted
-    : bounds.roomIn(
-        own,
-        own.eligible.filter((node) => !lost.has(node)),
-      );
+  const room = own.usesOtherScheduler ? own.wanted : bounds.roomIn(own, left);
   return { keeps, recovers: { min, max: staysAsItIs ? keeps.max : Math.max(keeps.max, room) } };
 }
 

@@ -16,7 +16,7 @@ export interface NamedLoss {
   readonly isZone?: boolean;
 }
 
-/** With more, the first loss that leaves a workload short stands for the worst. */
+/** The worst is sought among no more losses than this. */
 const LOSSES_COMPARED = 16;
 
 function cureForOutage(own: PodSet, isZone: boolean): string {
@@ -43,9 +43,11 @@ class WorkloadLosses {
     const recovers = isOneNode && !cluster.isKnown && recoversFromAnyNode(cluster, own);
     if (this.target === 0 || (recovers && this.target < 2)) return undefined;
     let worst: Problem | undefined;
+    let found = 0;
     for (const named of losses) {
       const problem = named.loss.touches(own) ? this.problemIn(named, recovers) : undefined;
       if (problem && problem.harm > (worst?.harm ?? -1)) worst = problem;
+      if (problem && ++found >= LOSSES_COMPARED) break;
       if (worst?.severity === 'error' && (recovers || (worst.shortage && losses.length > LOSSES_COMPARED))) break;
     }
     return worst;
@@ -58,13 +60,13 @@ class WorkloadLosses {
   private problemIn(named: NamedLoss, isRecovered: boolean): Problem | undefined {
     const { own, target } = this;
     const { loss, name } = named;
-    const keeps = loss.keepsOf(own).min;
+    const keeps = loss.fewestKept(own);
     const bounded = { keeps, recovers: isRecovered ? target : loss.bounded(own).recovers.min };
     if (!this.fails(bounded)) return undefined;
     // A pod that never had a node in the model tells nothing of the loss.
     const isPlayed = this.cluster.example.running(own) >= target;
     const examples = isPlayed
-      ? [loss.atWorstAlone(own) ?? [], bounded.recovers < target ? loss.inPlainOrder(own) : []].flat()
+      ? [loss.atWorst(own) ?? [], bounded.recovers < target ? loss.inPlainOrder(own) : []].flat()
       : [];
     if (!examples.some((example) => this.fails(example))) {
       const exact = loss.searched(own);

@@ -1,4 +1,4 @@
-import { remember, sum } from '../model/collections';
+import { sum } from '../model/collections';
 import type { Range } from '../placement/bounds';
 import { type Group, groupAround, groupKeyOf } from '../placement/interaction';
 import type { ClusterNode } from '../placement/nodes';
@@ -7,7 +7,8 @@ import { scheduleInPlainOrder } from '../placement/plain-order';
 import type { PodSet } from '../placement/pod-set';
 import type { Pod, Scheduler } from '../placement/scheduler';
 import { type Prospect, prospectsOf } from './displaced';
-import { boundedLoss, type Counts, keepsOf, recoveryDoubt } from './loss-bounds';
+import { gatherOn } from './gather';
+import { boundedLoss, type Counts, fewestKept, recoveryDoubt } from './loss-bounds';
 import { type Obstacle, obstacleTo } from './obstacle';
 import type { RunningCluster } from './running-cluster';
 
@@ -36,7 +37,8 @@ export const isExact = ({ keeps, recovers }: Counts): boolean =>
 export class Loss {
   private readonly lost: ReadonlySet<ClusterNode>;
   private readonly outage: Outage;
-  private readonly searches = new Map<string, Map<PodSet, ExactCounts> | null>();
+  private readonly exact = new Map<PodSet, ExactCounts>();
+  private readonly tried = new Set<string>();
   private prospects?: Map<Pod, Prospect> | null;
   private plain?: Map<PodSet, Example>;
 
@@ -60,8 +62,8 @@ export class Loss {
     return !this.knownProspects() || this.cluster.example.podsOf(own).some(({ node }) => !node || this.lost.has(node));
   }
 
-  keepsOf(own: PodSet): Range {
-    return this.cluster.isKnown ? this.bounded(own).keeps : keepsOf(this.cluster, own, this.lost);
+  fewestKept(own: PodSet): number {
+    return this.cluster.isKnown ? this.bounded(own).keeps.min : fewestKept(this.cluster, own, this.lost);
   }
 
   bounded(own: PodSet): Counts {
@@ -82,9 +84,15 @@ export class Loss {
   /** Undefined if there are too many orders, or something is not modelled. */
   searched(own: PodSet): ExactCounts | undefined {
     const { bounds, allowance } = this.cluster;
-    const group = allowance.left > 0 || this.searches.size > 0 ? groupAround([own], bounds) : undefined;
+    const known = this.exact.get(own);
+    if (known || allowance.left <= 0) return known;
+    allowance.left -= 4 * own.eligible.length;
+    const group = groupAround([own], bounds);
     if (!group || group.members.some(recoveryDoubt)) return undefined;
-    return remember(this.searches, groupKeyOf(group, bounds), () => this.search(group) ?? null)?.get(own);
+    // One that failed would fail again.
+    if (this.tried.size === this.tried.add(groupKeyOf(group, bounds)).size) return undefined;
+    for (const [member, counts] of this.search(group) ?? []) this.exact.set(member, counts);
+    return this.exact.get(own);
   }
 
   /** What happens from the cluster's example placement, in a plain order. */
@@ -94,25 +102,16 @@ export class Loss {
     return this.plain.get(own) as Example;
   }
 
-  /** What happens if it puts all that it can on the lost nodes, and then has the rest of the cluster to itself. */
-  atWorstAlone(own: PodSet): Example | undefined {
-    const { cluster } = this;
-    const { sparse, bounds } = cluster;
+  /** What happens if it has all the pods that it can on the lost nodes, and is first to be rescheduled. */
+  atWorst(own: PodSet): Example | undefined {
+    const { example, bounds } = this.cluster;
     // With these, it matters what becomes of the other workloads' pods.
     const hasWideRivals = [...bounds.relationsOf(own).rivals.keys()].some((domains) => domains && domains.widest > 1);
     if (own.affinity.length > 0 || bounds.limitsOf(own).shared.length > 0 || hasWideRivals || own.usesOtherScheduler)
       return undefined;
-    const pods = sparse.podsOf(own);
-    const doomed = this.nodes.filter((node) => !own.rejectionOf(node));
-    return sparse.trying(() => {
-      for (const pod of pods.filter(({ node }) => !node)) {
-        const accepts = sparse.filterFor(pod);
-        sparse.move(pod, doomed.find(accepts) ?? own.eligible.find(accepts));
-      }
-      return cluster.canComplete(own)
-        ? sparse.trying(() => this.play(sparse, pods, [own]), cluster.movedBy([own])).get(own)
-        : undefined;
-    }, pods);
+    return example.trying(() =>
+      gatherOn(this.cluster, own, this.nodes) ? this.play(example, example.podsOf(own), [own]).get(own) : undefined,
+    );
   }
 
   /** Removes those of `pods` that are on lost nodes, and gives all of them that wait for a new node. */
@@ -142,8 +141,7 @@ export class Loss {
     const { example, isKnown, unplaced } = this.cluster;
     if (this.prospects === undefined) {
       const pods = [...this.nodes.flatMap((node) => example.podsOn(node)), ...unplaced];
-      this.prospects =
-        (isKnown && example.trying(() => prospectsOf(example, this.strike(example, pods)), pods)) || null;
+      this.prospects = (isKnown && example.trying(() => prospectsOf(example, this.strike(example, pods)))) || null;
     }
     return this.prospects;
   }

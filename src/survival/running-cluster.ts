@@ -21,9 +21,9 @@ export interface OutageBounds {
   mayPreempt(own: PodSet): boolean;
 }
 
-/** A few seconds' work for each question. */
-const WORK = 24_000_000;
-const MAX_UNPROVED_TRIED = 100;
+/** For each question: a few seconds' work on a small cluster, and on a large one about as much as a check takes. */
+const WORK = { small: 24_000_000, large: 1_500_000 };
+const MAX_PODS_WHEN_SMALL = 100;
 
 /** A cluster before an event: what runs on it, and what is known of where. */
 export class RunningCluster {
@@ -40,34 +40,35 @@ export class RunningCluster {
   /** Whether the example runs every pod that any order could. */
   readonly isComplete: boolean;
   readonly allowance: Allowance;
+  private readonly work: number;
   private readonly members: Map<PodSet, Member>;
   private readonly budgetsByPodSet = new Map<PodSet, Budget<PodSet>[]>();
   private readonly outages = new Map<string, OutageBounds>();
   private knownClasses?: Int32Array;
   private knownRepresentatives?: readonly ClusterNode[];
-  private unproved?: readonly PodSet[];
-  private knownSparse?: Scheduler;
 
   constructor(
     readonly placement: Placement,
-    private readonly work = WORK,
+    work?: number,
   ) {
-    this.allowance = { left: work, perSearch: work * 0.75 };
     this.nodes = placement.nodes;
     this.members = new Map(membersOf(placement).map((member) => [member.podSet, member]));
     this.podSets = [...this.members.keys()];
     const pods = sum(this.podSets, ({ wanted }) => wanted);
     if (pods > MAX_PODS_PLAYED)
       throw new FleetError(`The cluster has ${pods} pods, and survival is worked out for at most ${MAX_PODS_PLAYED}.`);
-    this.bounds = new Bounds(this.podSets, this.nodes.length, { daemonSetsFirst: true });
+    this.work = work ?? (pods > MAX_PODS_WHEN_SMALL ? WORK.large : WORK.small);
+    this.allowance = { left: this.work, perSearch: this.work * 0.75 };
+    this.bounds = new Bounds(this.podSets, this.nodes, { daemonSetsFirst: true });
     this.budgets = budgetsOver(placement.objects, this.podSets, (podSet) => podSet);
     for (const budget of this.budgets)
       for (const own of budget.covered) remember(this.budgetsByPodSet, own, () => []).push(budget);
 
     this.example = this.withKnownPods(new Scheduler(this.podSets, this.bounds.relationsOf));
     const free = this.example.pods.filter(({ node }) => !node);
+    const awaitsVolumes = free.some((pod) => this.example.awaitedBy(pod));
     this.unplaced = scheduleInPlainOrder(this.example, free);
-    this.isKnown = free.every(({ node, podSet }) => !node || this.bounds.isSettled(podSet));
+    this.isKnown = !awaitsVolumes && free.every(({ node, podSet }) => !node || this.bounds.isSettled(podSet));
     this.isComplete = this.unplaced.every(
       ({ podSet }) => this.example.running(podSet) >= this.bounds.rangeOf(podSet).max,
     );
@@ -110,47 +111,6 @@ export class RunningCluster {
   get representatives(): readonly ClusterNode[] {
     this.knownRepresentatives ??= uniqueBy(this.nodes, ({ index }) => this.classes[index]);
     return this.knownRepresentatives;
-  }
-
-  /** With only the DaemonSets and the pods that are known. */
-  get sparse(): Scheduler {
-    if (!this.knownSparse) {
-      this.knownSparse = this.withKnownPods(new Scheduler(this.podSets, this.bounds.relationsOf));
-      scheduleInPlainOrder(
-        this.knownSparse,
-        this.knownSparse.pods.filter(({ podSet }) => podSet.isDaemon),
-      );
-    }
-    return this.knownSparse;
-  }
-
-  /** The pods of `sparse` that can move when these are scheduled: their own, and those that they can preempt. */
-  movedBy(podSets: readonly PodSet[]): readonly Pod[] {
-    const { sparse } = this;
-    const preempts = podSets.some(({ preemptsBelow }) => preemptsBelow > this.bounds.lowestPriority);
-    return preempts ? sparse.pods : podSets.flatMap((own) => sparse.podsOf(own));
-  }
-
-  /** Whether an install that starts as `sparse` is now, with the pods of `own` placed, can run all that can run. */
-  canComplete(own: PodSet): boolean {
-    const { sparse, bounds } = this;
-    const runsAll = (podSet: PodSet): boolean => sparse.running(podSet) >= this.runningBefore(podSet).max;
-    // The others get their nodes in every order, and preempt nothing.
-    this.unproved ??= this.podSets.filter(
-      (podSet) =>
-        !podSet.isDaemon &&
-        (bounds.rangeOf(podSet).min < this.runningBefore(podSet).max || bounds.preemptors.includes(podSet)),
-    );
-    const { unproved } = this;
-    if (this.isKnown || !runsAll(own) || unproved.length > MAX_UNPROVED_TRIED) return this.isKnown;
-    return sparse.trying(() => {
-      scheduleInPlainOrder(
-        sparse,
-        unproved.flatMap((podSet) => sparse.podsOf(podSet)),
-        ({ podSet }) => podSet !== own,
-      );
-      return [own, ...unproved, ...this.podSets.filter(({ isDaemon }) => isDaemon)].every(runsAll);
-    }, this.movedBy(unproved));
   }
 
   /** Like nodes share an answer, which is then about the first of them that was asked about. */

@@ -75,7 +75,7 @@ function lossNotes(cluster: RunningCluster, losses: readonly NamedLoss[]): strin
     (own) =>
       isJudged(cluster, own) &&
       own.wanted === 1 &&
-      losses.some(({ loss }) => loss.touches(own) && loss.nodes.some((node) => !own.rejectionOf(node))),
+      losses.some(({ loss }) => loss.touches(own) && loss.nodes.some((node) => own.accepts(node))),
   );
   const names = listSome(single.map(({ workload }) => workload.name));
   return [

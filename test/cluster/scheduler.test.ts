@@ -2,6 +2,7 @@ import { place, survive } from 'cdk8s-fleet';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Cluster } from '../harness/cluster';
 import { drain, lose } from '../harness/disruptions';
+import { ofKind } from '../support/objects';
 import { EVENT_RECIPE, RECIPE, sampleCases } from '../support/random-cases';
 
 const SEED = Number(process.env.FLEET_TEST_SEED ?? 1);
@@ -21,8 +22,22 @@ async function install({ id, nodes, workloads, others }) {
   await cluster.addNamespace(id);
   await cluster.addInventory(nodes);
   await cluster.client.createAll(others);
-  await Promise.all(workloads.map((each) => cluster.client.create(each)));
-  return cluster.settled(id);
+  // The scheduler can hang for minutes on a victim that still waits for its volume. So there, preemptors come later.
+  const priorityOf = ({ kind, spec }) =>
+    kind === 'DaemonSet'
+      ? -1
+      : (others.find(({ metadata, value }) => value && metadata.name === spec.template.spec.priorityClassName)?.value ??
+        0);
+  const isStaged = ['StorageClass', 'PriorityClass'].every((kind) => ofKind(others, kind).length > 0);
+  const stages = isStaged
+    ? [-1, 0, 100, 200].map((each) => workloads.filter((one) => priorityOf(one) === each))
+    : [workloads];
+  let pods;
+  for (const stage of stages.filter(({ length }) => length > 0)) {
+    await Promise.all(stage.map((each) => cluster.client.create(each)));
+    pods = await cluster.settled(id);
+  }
+  return pods;
 }
 
 async function failuresOf(cases, compare) {

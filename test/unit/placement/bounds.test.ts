@@ -35,7 +35,7 @@ test('every bound and every answer holds for every order of scheduling', { timeo
     if (!played) tally.tooLarge++;
     // A copy, since working out the bounds narrows the pod sets.
     const podSets = placement.workloads.map((workload) => new PodSet(workload, placement.snapshot));
-    const bounds = new Bounds(podSets, each.nodes.length);
+    const bounds = new Bounds(podSets, placement.nodes);
     for (const [index, own] of played ? podSets.entries() : []) {
       const label = `${own.workload.name} in ${JSON.stringify(each.objects)}`;
       const { scheduled, atMost, rollout, nodes } = placement.outcomes[index];

@@ -77,7 +77,7 @@ test('every bound on a loss, and every example of one, agrees with playing every
       if (nodes.length === 1 && !own.isDaemon && recoversFromAnyNode(cluster, own))
         expect(truth.recovers.min, label).toBe(own.wanted);
       const examples =
-        cluster.isComplete && !own.isDaemon ? { plain: loss.inPlainOrder(own), alone: loss.atWorstAlone(own) } : {};
+        cluster.isComplete && !own.isDaemon ? { plain: loss.inPlainOrder(own), worst: loss.atWorst(own) } : {};
       for (const [source, example] of Object.entries(examples)) {
         const isPossible = !example || (example.keeps >= truth.keeps.min && example.recovers >= truth.recovers.min);
         expect(isPossible, `${source} example of ${own.workload.name} on ${label}`).toBe(true);

@@ -1,5 +1,17 @@
 /** Plain scalars as Kubernetes reads them. Its Go library follows neither YAML 1.1 nor 1.2 exactly. */
-import { binaryTag, defineScalarTag, FAILSAFE_SCHEMA, mergeTag, NOT_RESOLVED, nullCoreTag, type Schema } from 'js-yaml';
+import {
+  binaryTag,
+  defineMappingTag,
+  defineScalarTag,
+  defineSequenceTag,
+  FAILSAFE_SCHEMA,
+  mapTag,
+  mergeTag,
+  NOT_RESOLVED,
+  nullCoreTag,
+  type Schema,
+  seqTag,
+} from 'js-yaml';
 
 const BOOLEANS = new Map([
   ...'y Y yes Yes YES on On ON true True TRUE'.split(' ').map((word) => [word, true] as const),
@@ -44,4 +56,8 @@ export const GO_SCHEMA: Schema = FAILSAFE_SCHEMA.withTags(
     resolve: (source) => Buffer.from(source, 'base64').toString(),
     identify: never,
   }),
+  // Any other tag is ignored, but for making a scalar a string.
+  defineScalarTag('', { matchByTagPrefix: true, resolve: (source) => source, identify: never }),
+  defineSequenceTag('', { ...seqTag, matchByTagPrefix: true, identify: never }),
+  defineMappingTag('', { ...mapTag, matchByTagPrefix: true, identify: never }),
 );

@@ -1,12 +1,15 @@
-import { constructFromEvents, EVENT_ID, parseEvents, YAMLException } from 'js-yaml';
+import { constructFromEvents, EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
 import { withoutQuotedInput } from '../model/error';
 import type { FieldPath } from '../model/object';
 import { GO_SCHEMA } from './go-schema';
+import { respell } from './respell';
 import { documentsOf, listItemsOf, type Piece } from './split';
 
 export const MAX_DEPTH = 200;
 /** How many values the aliases of one file may add to it. */
 const MAX_ALIASED_VALUES = 2_000_000;
+/** Each respelling parses its document again. This many characters of that, in one file, take a few seconds. */
+const MAX_PARSED_AGAIN = 200_000_000;
 
 export class YamlError extends Error {
   constructor(
@@ -28,6 +31,7 @@ export interface Document {
 
 class Reader {
   private aliasBudget = MAX_ALIASED_VALUES;
+  private respellingBudget = MAX_PARSED_AGAIN;
 
   documentsIn(piece: Piece): Document[] {
     try {
@@ -51,12 +55,32 @@ class Reader {
     return [{ value, piece, path: [] }];
   }
 
-  private parse(piece: Piece, repeatedKeyLine?: number): Document[] {
-    const { text: source, line } = piece;
+  /** The events, with the text that they point into. */
+  private eventsOf(written: Piece): { events: Event[]; piece: Piece } {
+    let first: YAMLException | undefined;
+    for (let piece = written; ; ) {
+      try {
+        return { events: parseEvents(piece.text, { maxDepth: MAX_DEPTH }), piece };
+      } catch (error) {
+        if (!(error instanceof YAMLException)) throw error;
+        first ??= error;
+        const position = error.mark?.position ?? 0;
+        this.respellingBudget -= position;
+        // A quote or a bracket that never closes is nearer to the first complaint than to the end of the text.
+        if (this.respellingBudget < 0 || position >= piece.text.length) throw first;
+        const text = respell(piece.text, error);
+        if (text === undefined) throw error;
+        piece = { ...piece, text };
+      }
+    }
+  }
+
+  private parse(written: Piece, repeatedKeyLine?: number): Document[] {
+    const { text: source, line } = written;
     try {
-      const events = parseEvents(source, { maxDepth: MAX_DEPTH });
+      const { events, piece } = this.eventsOf(written);
       const options = {
-        source,
+        source: piece.text,
         schema: GO_SCHEMA,
         json: repeatedKeyLine !== undefined,
         maxTotalMergeKeys: MAX_ALIASED_VALUES,
@@ -70,7 +94,7 @@ class Reader {
       if (!(error instanceof YAMLException)) throw error;
       const at = line + (error.mark?.line ?? 0);
       if (error.reason.startsWith('duplicated mapping key') && repeatedKeyLine === undefined)
-        return this.parse(piece, at);
+        return this.parse(written, at);
       // A directive belongs to the document after it, and changes nothing for Kubernetes.
       if (/^(?:\s*(?:#|%YAML ).*\n)+\s*$/.test(source)) return [];
       // Only the reason: the snippet could show a secret.

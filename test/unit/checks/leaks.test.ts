@@ -48,23 +48,17 @@ describe('plaintext-secret', () => {
     object('route.openshift.io/v1', 'Route', 'a', { spec: { tls: { certificate: 'public' } } }),
   ])('passes look-alike %#', (each) => expect(found('plaintext-secret', each)).toEqual([]));
 
-  test.each([
-    '*hunter2',
-    '!hunter2 x',
-    '!!hunter2 x',
-    '|hunter2',
-    '"hunter2\\q"',
-    'hunter2: x',
-    '@hunter2',
-    '!a!hunter2 x',
-  ])('the parse error for %s does not echo it', async (value) => {
-    const { code, output } = await testProject().pipe(
-      `kind: Secret\nstringData:\n  password: ${value}\n`,
-      'check',
-      '-',
-    );
-    expect([code, output]).toEqual([2, expect.not.stringContaining('hunter')]);
-  });
+  test.each(['*hunter2', '!!int hunter2', '|hunter2', '"hunter2\\q"', 'hunter2: x', '@hunter2', '!a!hunter2 x'])(
+    'the parse error for %s does not echo it',
+    async (value) => {
+      const { code, output } = await testProject().pipe(
+        `kind: Secret\nstringData:\n  password: ${value}\n`,
+        'check',
+        '-',
+      );
+      expect([code, output]).toEqual([2, expect.not.stringContaining('hunter')]);
+    },
+  );
 });
 
 describe('unset-value', () => {

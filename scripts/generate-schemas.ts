@@ -3,35 +3,12 @@
  *   kubectl get --raw /openapi/v2 | npm run schemas
  */
 import { readFileSync, writeFileSync } from 'node:fs';
-
-interface Schema {
-  readonly $ref?: string;
-  readonly type?: string;
-  readonly format?: string;
-  readonly required?: readonly string[];
-  readonly items?: Schema;
-  readonly properties?: Record<string, Schema>;
-  readonly additionalProperties?: Schema;
-}
-
-interface Operation {
-  readonly 'x-kubernetes-action'?: string;
-  readonly 'x-kubernetes-group-version-kind'?: { group: string; version: string; kind: string };
-  readonly parameters?: readonly { schema?: Schema }[];
-}
-
-interface OpenApi {
-  readonly info: { version: string };
-  readonly paths: Record<string, { post?: Operation }>;
-  readonly definitions: Record<string, Schema>;
-}
+import { entryPerLine, type OpenApi, type Schema, shortName, typeMetaOf } from './openapi';
 
 const TYPED_ROOTS = ['core.v1.PodTemplateSpec', 'core.v1.Taint', 'rbac.v1.PolicyRule'];
 
 const openApi: OpenApi = JSON.parse(readFileSync(0, 'utf8'));
 const fullName = (reference: string): string => reference.replace('#/definitions/', '');
-/** `io.k8s.api.apps.v1.Deployment` becomes `apps.v1.Deployment`. */
-const shortName = (name: string): string => name.split('.').slice(-3).join('.');
 const typeName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 const definitions: Record<string, Schema> = {};
@@ -65,12 +42,14 @@ function withoutProse({ $ref, type, format, required, items, properties, additio
 
 const kinds: Record<string, { definition: string; namespaced: boolean }> = {};
 for (const [path, { post }] of Object.entries(openApi.paths)) {
-  const identity = post?.['x-kubernetes-group-version-kind'];
+  const identity = typeMetaOf(post);
   const body = post?.parameters?.find((parameter) => parameter.schema)?.schema?.$ref;
   if (!identity || !body || post?.['x-kubernetes-action'] !== 'post' || path.includes('{name}')) continue;
   if (!fullName(body).startsWith('io.k8s.')) continue;
-  const apiVersion = identity.group ? `${identity.group}/${identity.version}` : identity.version;
-  kinds[`${apiVersion} ${identity.kind}`] = { definition: collect(body), namespaced: path.includes('{namespace}') };
+  kinds[`${identity.apiVersion} ${identity.kind}`] = {
+    definition: collect(body),
+    namespaced: path.includes('{namespace}'),
+  };
 }
 
 const declarations = new Map<string, string>();
@@ -97,13 +76,6 @@ function declare(name: string): string {
     fields.length > 0 ? `export interface ${type} {\n${fields.join('')}}` : `export type ${type} = ${alias};`,
   );
   return type;
-}
-
-function entryPerLine(record: Record<string, unknown>): string {
-  const lines = Object.keys(record)
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${JSON.stringify(record[key])}`);
-  return `{\n${lines.join(',\n')}\n}`;
 }
 
 TYPED_ROOTS.forEach(declare);

@@ -42,8 +42,8 @@ export function writeServerCertificate(folder: string): void {
   );
 }
 
-/** Starts etcd, the API server, the controller manager and the scheduler. */
-export async function startControlPlane(processes: Processes, { hasKubelet = false } = {}): Promise<Client> {
+/** Starts etcd and the API server. */
+export async function startApiServer(processes: Processes, moreFlags: Record<string, string> = {}): Promise<Client> {
   writeServerCertificate(processes.folder);
   const [admin, node] = [randomUUID(), randomUUID()];
   writeFileSync(
@@ -85,12 +85,20 @@ export async function startControlPlane(processes: Processes, { hasKubelet = fal
       'service-account-key-file': 'server.key',
       'service-account-signing-key-file': 'server.key',
       'kubelet-preferred-address-types': 'InternalIP',
-      // A node with no kubelet would otherwise be tainted, at once and again when it sends no heartbeat.
-      ...(!hasKubelet && { 'bind-address': '127.0.0.1', 'disable-admission-plugins': 'TaintNodesByCondition' }),
+      ...moreFlags,
     }),
   ]);
   await until('the API server', () => client.call('GET', '/readyz'));
+  return client;
+}
 
+/** Starts etcd, the API server, the controller manager and the scheduler. */
+export async function startControlPlane(processes: Processes, { hasKubelet = false } = {}): Promise<Client> {
+  const client = await startApiServer(
+    processes,
+    // A node with no kubelet would otherwise be tainted, at once and again when it sends no heartbeat.
+    hasKubelet ? {} : { 'bind-address': '127.0.0.1', 'disable-admission-plugins': 'TaintNodesByCondition' },
+  );
   const common = {
     kubeconfig: client.kubeconfig,
     'secure-port': 0,

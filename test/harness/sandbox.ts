@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 export interface Sandbox {
-  readonly suite: string;
+  /** A vitest project, or the arguments of another Node program. */
+  readonly suite: string | readonly string[];
   /** For vitest. By default, this process's own. */
   readonly args?: readonly string[];
   /** Folders of executables, put first on the PATH. */
@@ -47,7 +48,10 @@ export async function runSandboxed({
     ...inside,
     // The shell stays as process 1, to reap orphans.
     ...['sh', '-c', 'ip link set lo up && "$@"; exit $?', 'sh'],
-    ...[process.execPath, vitest, 'run', '--project', suite, '--reporter', 'verbose', ...vitestArgs],
+    process.execPath,
+    ...(typeof suite === 'string'
+      ? [vitest, 'run', '--project', suite, '--reporter', 'verbose', ...vitestArgs]
+      : suite),
   ];
   const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$|^KUBE/i.test(name));
   const child = spawn(command, args, {

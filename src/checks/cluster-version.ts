@@ -1,11 +1,7 @@
-import { greatest } from '../model/collections';
-import { minorOf } from '../model/version';
+import { clusterMinorIn } from '../admission/cluster';
+import { indexOf } from './derived';
 import type { ClusterContext } from './rule';
 
-/** The declared minor version or, failing that, the newest kubelet's. */
-export function clusterMinorOf({ cluster, placement }: ClusterContext): number | undefined {
-  return (
-    minorOf(cluster?.kubernetesVersion) ??
-    (greatest(placement.nodes, ({ kubeletVersion }) => minorOf(kubeletVersion) ?? 0) || undefined)
-  );
+export function clusterMinorOf(context: ClusterContext): number | undefined {
+  return clusterMinorIn(indexOf(context), context.cluster);
 }

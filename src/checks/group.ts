@@ -1,5 +1,5 @@
-import { compareText, groupBy, sortedUnique } from '../model/collections';
-import { type Finding, RENDER_ERROR } from './rule';
+import { compareText, groupBy, sortedUnique, uniqueBy } from '../model/collections';
+import { type Finding, RENDER_ERROR, type Violation } from './rule';
 
 const SEVERITY_ORDER = ['error', 'warning', 'unknown'];
 
@@ -24,5 +24,12 @@ export function groupFindings(findings: readonly Finding[]): Finding[] {
       compareText(left.file ?? '', right.file ?? '') ||
       (left.line ?? 0) - (right.line ?? 0) ||
       compareText(findingKey(left), findingKey(right)),
+  );
+}
+
+/** An object may name one thing in several places. */
+export function withoutRepeats(violations: readonly Violation[]): Violation[] {
+  return [...groupBy(violations, ({ object }) => object).values()].flatMap((own) =>
+    uniqueBy(own, ({ message }) => message),
   );
 }

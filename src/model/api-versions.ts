@@ -1,35 +1,10 @@
 /** What `.Capabilities.APIVersions` holds. Argo CD asks the cluster, and we go by what is declared of it. */
-import { type ClusterFacts, isAtLeast } from './cluster';
+import type { ClusterFacts } from './cluster';
 import { sortedUnique } from './collections';
 import { type KubeObject, specOf } from './object';
-import { BUILT_IN_KINDS, type CrdSpec, isCrd } from './scope';
-
-/** The minor version from which a built-in kind, or a whole API version, is served. Older ones are left out. */
-const SERVED_FROM: Readonly<Record<string, number>> = {
-  'admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy': 30,
-  'admissionregistration.k8s.io/v1/ValidatingAdmissionPolicyBinding': 30,
-  'authentication.k8s.io/v1/SelfSubjectReview': 28,
-  'autoscaling/v2': 23,
-  'batch/v1/CronJob': 21,
-  'discovery.k8s.io/v1': 21,
-  'flowcontrol.apiserver.k8s.io/v1': 29,
-  'networking.k8s.io/v1/IPAddress': 33,
-  'networking.k8s.io/v1/ServiceCIDR': 33,
-  'policy/v1': 21,
-  'resource.k8s.io/v1': 34,
-  'storage.k8s.io/v1/CSIStorageCapacity': 24,
-  'storage.k8s.io/v1/VolumeAttributesClass': 34,
-};
-
-/** Kinds that charts ask about, and the minor version that dropped each. */
-const SERVED_UNTIL: Readonly<Record<string, number>> = {
-  'autoscaling/v2beta2/HorizontalPodAutoscaler': 26,
-  'batch/v1beta1/CronJob': 25,
-  'flowcontrol.apiserver.k8s.io/v1beta3/FlowSchema': 32,
-  'networking.k8s.io/v1beta1/Ingress': 22,
-  'policy/v1beta1/PodDisruptionBudget': 25,
-  'policy/v1beta1/PodSecurityPolicy': 25,
-};
+import { type CrdSpec, isCrd } from './scope';
+import { includesMinor, SERVED_KINDS } from './served';
+import { minorOf } from './version';
 
 /** What a default install of OpenShift adds, hosted or not. */
 const OPENSHIFT: Readonly<Record<string, string>> = {
@@ -81,12 +56,10 @@ export function kindsServedBy(objects: readonly KubeObject[]): string[] {
 
 /** Each kind, and each API version on its own, as Argo CD passes them. */
 export function apiVersionsOf(cluster: ClusterFacts, customKinds: readonly string[]): string[] {
-  const builtIn = BUILT_IN_KINDS.filter(({ apiVersion, kind }) =>
-    isAtLeast(cluster, SERVED_FROM[`${apiVersion}/${kind}`] ?? SERVED_FROM[apiVersion] ?? 0),
-  );
+  const minor = minorOf(cluster.kubernetesVersion) ?? 0;
+  const builtIn = SERVED_KINDS.filter(({ byDefault }) => includesMinor(byDefault, minor));
   const kinds = [
     ...builtIn.map(({ apiVersion, kind }) => `${apiVersion}/${kind}`),
-    ...Object.entries(SERVED_UNTIL).flatMap(([kind, minor]) => (isAtLeast(cluster, minor) ? [] : kind)),
     ...(cluster.platform === 'kubernetes' ? [] : kindsIn(OPENSHIFT)),
     ...(cluster.platform === 'openshift' ? kindsIn(STANDALONE_OPENSHIFT) : []),
     ...(cluster.apiVersions ?? []),

@@ -59,6 +59,18 @@ export function valueAt(root: unknown, path: readonly (string | number)[]): unkn
   return path.reduce((value, step) => (value as Record<string, unknown> | null | undefined)?.[step], root) ?? undefined;
 }
 
+/** Every value at a path in which `*` stands for each item of a list. Parts of the wrong shape are passed over. */
+export function valuesAt(
+  root: unknown,
+  [step, ...rest]: readonly string[],
+  path: readonly (string | number)[] = [],
+): [value: unknown, path: readonly (string | number)[]][] {
+  if (root == null) return [];
+  if (step === undefined) return [[root, path]];
+  if (step !== '*') return valuesAt(valueAt(root, [step]), rest, [...path, step]);
+  return Array.isArray(root) ? root.flatMap((item, index) => valuesAt(item, rest, [...path, index])) : [];
+}
+
 /** A copy of `root` with one nested field replaced. */
 export function withValueAt<Root>(root: Root, [field, ...rest]: readonly string[], value: unknown): Root {
   if (field === undefined) return value as Root;

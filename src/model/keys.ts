@@ -15,8 +15,11 @@ export const HYPERSHIFT_NODE_POOL = 'hypershift.openshift.io/nodePool';
 /** Overrides the default node selector of an OpenShift project. */
 export const PROJECT_NODE_SELECTOR = 'openshift.io/node-selector';
 
+export const POD_SECURITY = 'pod-security.kubernetes.io';
+
 export const HOOK = 'argocd.argoproj.io/hook';
 export const HELM_HOOK = 'helm.sh/hook';
+export const HELM_HOOK_WEIGHT = 'helm.sh/hook-weight';
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';

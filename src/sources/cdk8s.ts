@@ -3,7 +3,7 @@ import type { IConstruct } from 'constructs';
 import { type Component, type Environment, factsOf } from '../fleet/fleet';
 import { FleetError, messageOf } from '../model/error';
 import { EMPTY_METADATA, NOTE_METADATA, SYNC_WAVE } from '../model/keys';
-import { annotationOf, itemsOf, type KubeObject, withAnnotations } from '../model/object';
+import { itemsOf, type KubeObject, withAnnotations } from '../model/object';
 import { isEqual } from '../plan/diff';
 import { creationSiteOf } from './creation-site';
 import { forbidExit } from './forbid-exit';
@@ -79,7 +79,7 @@ export class ComponentChart {
         this.onBehalfOf(object, (): KubeObject => resolver.reveal(object.toJson())),
       ]),
     );
-    const waves = wavesOf(constructs, (object) => annotationOf(manifests.get(object) as KubeObject, SYNC_WAVE));
+    const waves = wavesOf(constructs, manifests);
     return [...manifests].flatMap(([object, manifest]) => {
       const wave = waves.get(object);
       const items = (itemsOf(manifest) ?? [manifest]) as KubeObject[];

@@ -25,6 +25,10 @@ const cronJob = (name, schedule) =>
   object('batch/v1', 'CronJob', name, { spec: { schedule, jobTemplate: { spec: job('x').spec } } });
 const rbac = (kind, name, fields, metadata = undefined) =>
   object('rbac.authorization.k8s.io/v1', kind, name, fields, metadata);
+const controller = (selector, labels) =>
+  object('v1', 'ReplicationController', 'old', { spec: { selector, template: { metadata: { labels }, spec: POD } } });
+const securedBy = (mode, value) =>
+  object('v1', 'Namespace', 'secured', {}, { labels: { [`pod-security.kubernetes.io/${mode}`]: value } });
 const roleRef = { kind: 'ClusterRole', name: 'view' };
 
 export const REFUSED = {
@@ -105,6 +109,11 @@ export const REFUSED = {
     { roleRef, subjects: [{ kind: 'ServiceAccount', name: 'a' }] },
     {},
   ),
+  'a ReplicationController with no selector or labels': controller(),
+  'a ReplicationController that misses its pods': controller({ app: 'a' }, { app: 'b' }),
+  'a Pod Security level in capitals': securedBy('enforce', 'Restricted'),
+  'a Pod Security version without its v': securedBy('warn-version', '1.31'),
+  'a misspelt Pod Security mode': securedBy('enforced', 'baseline'),
   'a version that is gone': { ...web, apiVersion: 'apps/v1beta2' },
   'a kind in the wrong group': { ...web, apiVersion: 'v1' },
   'a misspelt kind': { ...web, kind: 'Deploymnet' },
@@ -144,6 +153,8 @@ export const ACCEPTED = {
   'a headless Service with no ports': service({ clusterIP: 'None' }),
   'a role name with colons': rbac('Role', 'system:Reader', { rules: null }),
   'a roleRef with no group': rbac('RoleBinding', 'web', { roleRef, subjects: [{ kind: 'ServiceAccount', name: 'a' }] }),
+  'a ReplicationController that takes its selector from its labels': controller(undefined, { app: 'a' }),
+  'a pinned Pod Security version': securedBy('enforce-version', 'v1.31'),
   'a schedule by name': cronJob('tick', '@daily'),
   'a PriorityClass with no value': object('scheduling.k8s.io/v1', 'PriorityClass', 'zero', {}, {}),
 };

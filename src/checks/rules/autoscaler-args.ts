@@ -8,7 +8,7 @@ import { minorOf } from '../../model/version';
 import type { Workload } from '../../model/workload';
 import { clusterMinorOf } from '../cluster-version';
 import type { BuiltInRule, Violation } from '../rule';
-import { likelyMeant } from '../schema/kinds';
+import { likelyMeant } from '../schema/spelling';
 
 const PROGRAM = /(?:^|\/)cluster-autoscaler$/;
 const IMAGE = /(?:^|\/)cluster-autoscaler(?:-(?:amd64|arm64|s390x))?(?::([^@]+))?(?:@.*)?$/;

@@ -1,14 +1,17 @@
 import { oncePerFrozen } from '../../model/frozen';
 import { describePath, groupKindOf, type KubeObject } from '../../model/object';
 import { collectProblems, type Problem } from '../../model/problem';
-import { isCrd, kindDefinedBy, SCHEMA_VERSION } from '../../model/scope';
+import { kindDefinedBy, SCHEMA_VERSION } from '../../model/scope';
 import { minorOf } from '../../model/version';
 import { clusterMinorOf } from '../cluster-version';
+import { indexOf } from '../derived';
 import type { BuiltInRule, Violation } from '../rule';
 import { definitionOf } from '../schema/built-in';
 import { crdValidator } from '../schema/custom';
 import { fieldsAt, isFieldAnywhere } from '../schema/definitions';
-import { kindViolation, likelyMeant } from '../schema/kinds';
+import { type NewerField, newerFieldsOf } from '../schema/newer-fields';
+import { unservedKind } from '../schema/served-kinds';
+import { likelyMeant } from '../schema/spelling';
 import type { ValidatedObjects } from '../validated-objects';
 import { inspectObject } from '../validation/kinds';
 
@@ -33,6 +36,13 @@ function unknownField(object: KubeObject, problem: Problem, minor: number | unde
   };
 }
 
+function tooNew(object: KubeObject, { path, since }: NewerField, minor: number): Violation {
+  return {
+    ...errorAt(object, { path, message: `is known from Kubernetes 1.${since} on, and the cluster runs 1.${minor}` }),
+    remedy: 'Remove the field, or upgrade the cluster first.',
+  };
+}
+
 /** It takes the validated objects because it alone also sees the malformed objects. */
 export function invalidObject({ schemaProblems }: ValidatedObjects): BuiltInRule {
   return {
@@ -44,12 +54,16 @@ export function invalidObject({ schemaProblems }: ValidatedObjects): BuiltInRule
         for (const problem of problems)
           yield problem.unknownField ? unknownField(object, problem, minor) : errorAt(object, problem);
       }
-      const crds = [...context.evidence, ...context.objects].filter(isCrd);
+      const index = indexOf(context);
+      const crds = index.all('apiextensions.k8s.io/CustomResourceDefinition').toReversed();
+      const server = { minor, facts: context.cluster, index };
       const validators = new Map(crds.map((crd) => [kindDefinedBy(crd), crdValidator(crd)]));
       for (const object of context.objects) {
         const validate = validators.size > 0 ? validators.get(groupKindOf(object)) : undefined;
-        const wrongKind = validate ? undefined : kindViolation(object, minor);
+        const wrongKind = validate ? undefined : unservedKind(object, server);
         if (wrongKind) yield wrongKind;
+        if (wrongKind?.severity === 'error') continue;
+        if (minor !== undefined) for (const field of newerFieldsOf(object, minor)) yield tooNew(object, field, minor);
         const problems = problemsOf(object);
         for (const problem of validate ? [...problems, ...validate(object)] : problems) yield errorAt(object, problem);
       }

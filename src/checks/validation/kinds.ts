@@ -1,23 +1,18 @@
 /** What the API server demands of an object beyond its schema. */
 import { valueAt } from '../../model/collections';
+import { POD_SECURITY } from '../../model/keys';
 import type { LabelSelector } from '../../model/kubernetes.generated';
 import { dataKey, dnsLabel, portName } from '../../model/names';
-import { groupKindOf, type KubeObject, type Labels, nameOf, specOf } from '../../model/object';
+import { groupKindOf, type KubeObject, nameOf, specOf } from '../../model/object';
 import { inspectChoice, inspectLabels, inspectSyntax, type Report } from '../../model/problem';
 import { inspectSelector } from '../../model/selector';
-import { templatePathOf } from '../../model/workload';
+import { quote } from '../../model/text';
+import type { ServiceSpec } from '../../references/selected-pods';
 import { eachOf, inspectCountOrPercent, inspectOption, inspectRange, PROTOCOLS, uniqueNames } from './lists';
 import { inspectMetadata } from './metadata';
 import { inspectWorkload } from './workload';
 
 const MAX_DATA_BYTES = 2 ** 20;
-
-interface ServiceSpec {
-  readonly type: string;
-  readonly clusterIP: string;
-  readonly selector: Labels;
-  readonly ports: readonly { name?: string; port: number; protocol?: string; targetPort?: number | string }[];
-}
 
 export interface BudgetSpec {
   readonly selector: LabelSelector | null;
@@ -93,8 +88,21 @@ function inspectCronJob(object: KubeObject, report: Report): void {
     report(['spec', 'schedule'], `is "${schedule}", but must have five fields`);
 }
 
+function inspectNamespace({ metadata }: KubeObject, report: Report): void {
+  for (const [key, value] of Object.entries(metadata?.labels ?? {})) {
+    if (!key.startsWith(`${POD_SECURITY}/`)) continue;
+    const path = ['metadata', 'labels', key];
+    const [, mode, version] = /\/(enforce|audit|warn)(-version)?$/.exec(key) ?? [];
+    if (!mode) report(path, 'is not a label of Pod Security: use enforce, audit or warn, with or without -version');
+    else if (!version) inspectChoice(value, ['privileged', 'baseline', 'restricted'], path, report);
+    else if (!/^(?:latest|v1\.(?:0|[1-9]\d*))$/.test(value))
+      report(path, `is ${quote(value)}, but must be latest or a version such as v1.31`);
+  }
+}
+
 const BY_KIND = new Map<string, (object: KubeObject, report: Report) => void>([
   ['/ConfigMap', inspectData],
+  ['/Namespace', inspectNamespace],
   ['/Secret', inspectData],
   ['/Service', inspectService],
   ['apiextensions.k8s.io/CustomResourceDefinition', inspectCrd],
@@ -117,7 +125,6 @@ const BY_KIND = new Map<string, (object: KubeObject, report: Report) => void>([
 /** The object must have passed its schema. */
 export function inspectObject(object: KubeObject, report: Report): void {
   inspectMetadata(object, report);
-  const templatePath = templatePathOf(object);
-  if (templatePath) inspectWorkload(object, templatePath, report);
+  inspectWorkload(object, report);
   BY_KIND.get(groupKindOf(object))?.(object, report);
 }

@@ -1,9 +1,11 @@
+import { claimTemplatesOf } from '../../model/claims';
 import { valueAt } from '../../model/collections';
-import type { LabelSelector, ObjectMeta } from '../../model/kubernetes.generated';
-import { type KubeObject, nameOf, specOf } from '../../model/object';
+import type { LabelSelector, PodTemplateSpec } from '../../model/kubernetes.generated';
+import { groupOf, isKind, type KubeObject, type Labels, nameOf, readLabels, specOf } from '../../model/object';
 import { inspectChoice, type Report } from '../../model/problem';
 import { describeRequirement, inspectSelector, requirementsOf } from '../../model/selector';
-import { runsToCompletion, type Workload, workloadOf } from '../../model/workload';
+import { BUILT_IN_GROUPS } from '../../model/served';
+import { templatePathOf } from '../../model/workload';
 import { firstUnmet } from '../../placement/match';
 import type { Strategy } from '../../placement/rollout';
 import { inspectCountOrPercent, inspectOption, inspectRange } from './lists';
@@ -15,12 +17,12 @@ interface ControllerSpec {
   readonly replicas: number;
   readonly strategy: Strategy;
   readonly updateStrategy: Strategy;
-  readonly volumeClaimTemplates: readonly KubeObject[];
 }
 
 const isZero = (value: number | string): boolean => Number.parseInt(String(value), 10) === 0;
 
-function inspectStrategy({ kind, object }: Workload, report: Report): void {
+function inspectStrategy(object: KubeObject, report: Report): void {
+  const { kind } = object;
   const isDeployment = kind === 'Deployment';
   const field = isDeployment ? 'strategy' : 'updateStrategy';
   const { type, rollingUpdate } = specOf<ControllerSpec>(object)[field] ?? {};
@@ -37,31 +39,40 @@ function inspectStrategy({ kind, object }: Workload, report: Report): void {
   if (surges && stops && !isDeployment) report(path, 'needs maxUnavailable at 0 when maxSurge is not');
 }
 
-function inspectController(workload: Workload, report: Report): void {
-  const { selector, replicas } = specOf<ControllerSpec>(workload.object);
-  const path = ['spec', 'selector'];
-  inspectRange(replicas, 0, Infinity, ['spec'], 'replicas', report);
-  inspectSelector(selector, path, report);
-  const requirements = requirementsOf(selector);
-  const unmet = firstUnmet(workload.podLabels, requirements);
-  if (requirements.length === 0) report(path, 'must not be empty');
-  if (unmet) report(path, `wants ${describeRequirement(unmet)}, which the pod template's labels do not meet`);
-  inspectStrategy(workload, report);
+/** A ReplicationController's selector is a plain map, and is the template's labels by default. */
+function selectorOf(object: KubeObject, podLabels: Labels): LabelSelector | undefined {
+  if (object.kind !== 'ReplicationController') return specOf<ControllerSpec>(object).selector;
+  const { selector } = specOf<{ selector: Labels }>(object);
+  return { matchLabels: Object.keys(selector ?? {}).length > 0 ? selector : podLabels };
 }
 
-export function inspectWorkload(object: KubeObject, templatePath: readonly string[], report: Report): void {
-  const workload = workloadOf(object);
+function inspectController(object: KubeObject, podLabels: Labels, report: Report): void {
+  const selector = selectorOf(object, podLabels);
+  const path = ['spec', 'selector'];
+  inspectRange(specOf<ControllerSpec>(object).replicas, 0, Infinity, ['spec'], 'replicas', report);
+  inspectSelector(selector, path, report);
+  const requirements = requirementsOf(selector);
+  const unmet = firstUnmet(podLabels, requirements);
+  if (requirements.length === 0) report(path, 'must not be empty');
+  if (unmet) report(path, `wants ${describeRequirement(unmet)}, which the pod template's labels do not meet`);
+  inspectStrategy(object, report);
+}
+
+/** Only for Kubernetes' own kinds. Another controller has its own demands, and may fill in parts of the template. */
+export function inspectWorkload(object: KubeObject, report: Report): void {
+  const templatePath = isKind(object, '', 'ReplicationController') ? ['spec', 'template'] : templatePathOf(object);
+  if (!templatePath || !BUILT_IN_GROUPS.has(groupOf(object))) return;
+  const { metadata, spec: pod } = (valueAt(object, templatePath) ?? {}) as PodTemplateSpec;
   const podPath = [...templatePath, 'spec'];
-  if (!workload) {
+  if (!pod) {
     report([...podPath, 'containers'], 'is required');
     return;
   }
-  const claims = specOf<ControllerSpec>(object).volumeClaimTemplates?.map(nameOf) ?? [];
-  inspectPod(workload.pod, claims, podPath, report);
-  if (workload.kind === 'Pod') return;
-  const metadataPath = [...templatePath, 'metadata'];
-  inspectLabelsAndAnnotations(valueAt(object, metadataPath) as ObjectMeta | undefined, metadataPath, report);
-  const policies = runsToCompletion(workload) ? ['OnFailure', 'Never'] : ['Always'];
-  inspectChoice(workload.pod.restartPolicy || 'Always', policies, [...podPath, 'restartPolicy'], report);
-  if (!runsToCompletion(workload)) inspectController(workload, report);
+  inspectPod(pod, claimTemplatesOf(object).map(nameOf), podPath, report);
+  if (object.kind === 'Pod') return;
+  inspectLabelsAndAnnotations(metadata, [...templatePath, 'metadata'], report);
+  const isJob = groupOf(object) === 'batch';
+  const policies = isJob ? ['OnFailure', 'Never'] : ['Always'];
+  inspectChoice(pod.restartPolicy || 'Always', policies, [...podPath, 'restartPolicy'], report);
+  if (!isJob) inspectController(object, readLabels(metadata?.labels), report);
 }

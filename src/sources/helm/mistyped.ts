@@ -1,6 +1,6 @@
 /** Helm passes over a value that a chart does not know, unless its schema forbids it. So a slip is lost in silence. */
 import type { Finding } from '../../checks/rule';
-import { likelyMeant } from '../../checks/schema/kinds';
+import { likelyMeant } from '../../checks/schema/spelling';
 import { isRecord, remember, sortedUnique } from '../../model/collections';
 import type { Chart, ChartContents } from './chart';
 import type { ValueMap } from './values';

@@ -3,6 +3,19 @@ import { check, rolePool } from 'cdk8s-fleet';
 import { describe, expect, test } from 'vitest';
 import { minimalCrd } from '../../harness/crds';
 import {
+  binding,
+  enforcing,
+  finder,
+  limitRange,
+  mounting,
+  namespace,
+  one,
+  podWebhook,
+  quota,
+  rbac,
+  service,
+} from '../../support/admission-objects';
+import {
   avoiding,
   budget,
   container,
@@ -25,17 +38,51 @@ import {
   ZONE,
 } from '../../support/objects';
 import { CHECKOUT, parseYaml } from '../../support/project';
+import { HANG_CASES, IGNORED, LOOP_CASES } from '../../support/sync-cases';
 import { ACCEPTED, REFUSED } from '../../support/validity-cases';
 
-/** Each finding of one rule, as `severity: message remedy`. */
-const finder =
-  (rule) =>
-  (objects, options = undefined) =>
-    check(objects.flat(), options)
-      .filter((finding) => finding.rule === rule)
-      .map(({ severity, message, remedy }) => `${severity}: ${message} ${remedy}`);
-const one = (pattern) => [expect.stringMatching(pattern)];
 const annotated = (target, key, value) => edited(target, 'metadata.annotations', { [`cdk8s-fleet/${key}`]: value });
+
+/** What the rules about admission, references and syncs read. */
+const REFERRING = [
+  [
+    namespace(enforcing('restricted', 'v1.30'), { 'openshift.io/sa.scc.uid-range': '1000/10' }),
+    object('security.openshift.io/v1', 'SecurityContextConstraints', 'own', {
+      groups: ['system:authenticated'],
+      volumes: ['nfs'],
+      allowedCapabilities: ['A'],
+      seccompProfiles: ['b'],
+      runAsUser: { type: 'MustRunAs', uid: 1 },
+      fsGroup: { type: 'MustRunAs', ranges: [{ min: 1, max: 2 }] },
+    }),
+    binding('Role', 'reader'),
+    rbac('Role', 'reader', { rules: [{ verbs: ['use'], apiGroups: ['*'], resources: ['*'], resourceNames: ['a'] }] }),
+    deployment('web', 1, {
+      ...mounting('data'),
+      securityContext: { runAsUser: 5, fsGroup: 5, supplementalGroups: [1] },
+      ...container({ securityContext: { capabilities: { add: ['B'] } } }),
+    }),
+  ],
+  [
+    quota(
+      { cpu: '1', pods: '1' },
+      {
+        scopes: ['NotBestEffort'],
+        scopeSelector: { matchExpressions: [{ scopeName: 'PriorityClass', operator: 'NotIn', values: ['a'] }] },
+      },
+    ),
+    limitRange([{ type: 'Container', min: { cpu: '1m' }, max: { cpu: '1' }, maxLimitRequestRatio: { cpu: '2' } }]),
+    podWebhook({ objectSelector: { matchLabels: { app: 'web' } } }),
+    service('guard', { app: 'web' }, [{ port: 80, targetPort: 'http' }]),
+    object('route.openshift.io/v1', 'Route', 'web', { spec: { to: { name: 'guard' }, port: { targetPort: 1 } } }),
+    deployment('web', 1, requesting('1')),
+  ],
+  HANG_CASES['first-consumer'](false, 'disk'),
+  [
+    ...LOOP_CASES.replicas(false),
+    object('argoproj.io/v1alpha1', 'Application', 'app', { spec: { ignoreDifferences: IGNORED } }),
+  ],
+];
 
 describe('invalid-object', () => {
   const found = finder('invalid-object');
@@ -90,6 +137,7 @@ describe('invalid-object', () => {
       'reports/console-hard',
       'reports/autoscaler-false-dropped',
     ].map((name) => parseYaml(readFileSync(`${CHECKOUT}/test/fixtures/${name}.yaml`, 'utf8')));
+    sound.push(...REFERRING);
     const pathsIn = (value, path = []) =>
       value && typeof value === 'object'
         ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])])

@@ -1,0 +1,165 @@
+import { CLAIM, templateClaimMatcher } from '../model/claims';
+import type { ClusterFacts } from '../model/cluster';
+import { groupBy, remember, valueAt } from '../model/collections';
+import type { PodSpec } from '../model/kubernetes.generated';
+import { type KubeObject, type Labels, nameOf, namespaceOf, readLabels } from '../model/object';
+import { ObjectIndex } from '../model/object-index';
+import { NEWEST_MINOR } from '../model/served';
+import { isApplied } from '../model/sync-order';
+import type { Workload } from '../model/workload';
+import { accountReferenceOf } from '../references/of-pods';
+import { Targets } from '../references/targets';
+import { clusterMinorIn, isOpenShift } from './cluster';
+import { limitRangeRefusal } from './limit-range';
+import { podSecurityRefusal, policyOf } from './pod-security';
+import { type Contention, type PodLimit, type QuotaRoom, quotaRoomOf } from './quota-room';
+import { unstatedResourceRefusal } from './quota-usage';
+import type { Pod, Refusal } from './refusal';
+import { withDefaults } from './resources';
+import { SccAdmission } from './scc/admission';
+import { webhookRefusalsIn } from './webhook';
+
+export type { PodLimit };
+
+const QUOTA = '/ResourceQuota';
+const LIMIT_RANGE = '/LimitRange';
+
+export interface AdmissionInput {
+  readonly objects: readonly KubeObject[];
+  readonly evidence?: readonly KubeObject[];
+  readonly facts?: ClusterFacts;
+  /** Those among `objects`. Answers are about these very values. */
+  readonly workloads: readonly Workload[];
+  /**
+   * How many pods a DaemonSet wants. It is asked only under a quota, and never by the constructor.
+   * @default - 1
+   */
+  readonly daemonPodsOf?: (workload: Workload) => number;
+}
+
+/** What the API server's admission does to the pods of one cluster. Each answer is worked out when first asked for. */
+export class PodAdmission {
+  private readonly minor: number;
+  private readonly scc: SccAdmission | undefined;
+  private readonly targets: Targets;
+  private readonly refusals = new Map<Workload, readonly Refusal[]>();
+  private readonly rooms = new Map<string, QuotaRoom>();
+  private webhooks?: ReadonlyMap<Workload, Refusal>;
+  private byNamespace?: ReadonlyMap<string, readonly Workload[]>;
+  private contended?: ReadonlyMap<Workload, string>;
+  private defaultPriorityClass?: string;
+
+  constructor(
+    private readonly input: AdmissionInput,
+    private readonly index = new ObjectIndex(input.objects, input.evidence),
+  ) {
+    this.minor = clusterMinorIn(index, input.facts) ?? NEWEST_MINOR;
+    this.scc =
+      input.workloads.length > 0 && isOpenShift(index, input.facts) ? new SccAdmission(index, this.minor) : undefined;
+    this.targets = new Targets(index);
+  }
+
+  /**
+   * The most pods that can exist at once: 0 if they are refused outright, and under a quota what it leaves
+   * beside the namespace's other workloads. Undefined if nothing limits them.
+   */
+  readonly limitOf = (workload: Workload): PodLimit | undefined => {
+    const refusal = this.refusalsOf(workload).find(({ certainty }) => certainty === 'sure');
+    if (refusal) return { pods: 0, reason: refusal.reason };
+    const account = accountReferenceOf(workload);
+    if (this.targets.absenceOf(account) === 'sure')
+      return { pods: 0, reason: `ServiceAccount ${account.name} does not exist` };
+    return this.quotaRoomIn(workload.namespace)?.limits.get(workload);
+  };
+
+  /** Why fewer pods may be admitted than `limitOf` says. */
+  readonly doubtOf = (workload: Workload): string | undefined => {
+    this.contended ??= new Map(
+      this.contentions().flatMap(({ workloads, reason }) => workloads.map((each) => [each, reason] as const)),
+    );
+    const account = accountReferenceOf(workload);
+    const reason =
+      this.refusalsOf(workload).find(({ certainty }) => certainty !== 'sure')?.reason ??
+      this.contended.get(workload) ??
+      this.quotaRoomIn(workload.namespace)?.crowdedOut.get(workload) ??
+      (this.targets.absenceOf(account) === 'likely' ? `ServiceAccount ${account.name} is not in the input` : undefined);
+    return reason && `its pods may be refused, because ${reason}`;
+  };
+
+  /** What stops each of its pods, however few there are. */
+  refusalsOf(workload: Workload): readonly Refusal[] {
+    return remember(this.refusals, workload, () => {
+      if (!isApplied(workload.object)) return [];
+      const { namespace, object, templatePath } = workload;
+      const annotations = readLabels(valueAt(object, [...templatePath, 'metadata', 'annotations']) as Labels);
+      const pod = { annotations, spec: workload.pod };
+      const ranges = this.index.inNamespace(LIMIT_RANGE, namespace);
+      this.webhooks ??= webhookRefusalsIn(this.index, this.input.workloads);
+      return [
+        this.scc?.refusalOf(workload, pod),
+        this.podSecurityRefusalOf(workload, pod),
+        ranges.length > 0 ? limitRangeRefusal(workload, withDefaults(workload, ranges), ranges) : undefined,
+        ...this.index
+          .inNamespace(QUOTA, namespace)
+          .map((quota) => unstatedResourceRefusal(quota, this.counted(workload))),
+        this.webhooks.get(workload),
+      ].filter((refusal) => refusal !== undefined);
+    });
+  }
+
+  wantedOf(workload: Workload): number {
+    return workload.kind === 'DaemonSet' ? (this.input.daemonPodsOf?.(workload) ?? 1) : workload.replicas;
+  }
+
+  /** Undefined for a namespace without a quota. Workloads that are refused outright take no part. */
+  quotaRoomIn(namespace: string): QuotaRoom | undefined {
+    const quotas = this.index.inNamespace(QUOTA, namespace);
+    if (quotas.length === 0) return undefined;
+    return remember(this.rooms, namespace, () => {
+      this.byNamespace ??= groupBy(this.input.workloads, (workload) => workload.namespace);
+      const workloads = (this.byNamespace.get(namespace) ?? []).filter(
+        (workload) =>
+          isApplied(workload.object) && this.refusalsOf(workload).every(({ certainty }) => certainty !== 'sure'),
+      );
+      const isFromTemplate = templateClaimMatcher(workloads.map(({ object }) => object));
+      return quotaRoomOf(
+        quotas,
+        workloads.map((workload) => ({ workload, pod: this.counted(workload), wanted: this.wantedOf(workload) })),
+        this.index.inNamespace(CLAIM, namespace).filter((claim) => !isFromTemplate(nameOf(claim))),
+      );
+    });
+  }
+
+  contentions(): Contention[] {
+    const namespaces = new Set(this.index.ofKind(QUOTA).map(namespaceOf));
+    return [...namespaces].flatMap((namespace) => this.quotaRoomIn(namespace)?.contentions ?? []);
+  }
+
+  private podSecurityRefusalOf(workload: Workload, pod: Pod): Refusal | undefined {
+    const copies = this.index.named('/Namespace', workload.namespace);
+    if (copies.length === 0) return undefined;
+    // A sync leaves alone the labels that only the cluster's copy has.
+    const labels = Object.assign({}, ...copies.toReversed().map(({ metadata }) => readLabels(metadata?.labels)));
+    const policy = policyOf(labels, this.minor);
+    if (!policy) return undefined;
+    const refusals = (this.scc?.admitted(workload, pod) ?? [pod.spec]).map((spec) =>
+      podSecurityRefusal({ ...pod, spec }, workload.namespace, policy),
+    );
+    return refusals.includes(undefined) ? undefined : refusals[0];
+  }
+
+  /** The pod as it reaches the quotas, which come after all that fills something in. */
+  private counted(workload: Workload): PodSpec {
+    const { index } = this;
+    const pod = withDefaults(workload, index.inNamespace(LIMIT_RANGE, workload.namespace));
+    const [runtimeClass] = index.named('node.k8s.io/RuntimeClass', pod.runtimeClassName ?? '');
+    this.defaultPriorityClass ??=
+      index.ofKind('scheduling.k8s.io/PriorityClass').find(({ globalDefault }) => globalDefault === true)?.metadata
+        ?.name ?? '';
+    return {
+      ...pod,
+      overhead: pod.overhead ?? (valueAt(runtimeClass, ['overhead', 'podFixed']) as PodSpec['overhead']),
+      priorityClassName: pod.priorityClassName || this.defaultPriorityClass,
+    };
+  }
+}

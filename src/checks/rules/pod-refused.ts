@@ -1,0 +1,76 @@
+import { isTransient } from '../../admission/quota-room';
+import { describe } from '../../model/object';
+import { listSome } from '../../model/text';
+import type { Workload } from '../../model/workload';
+import { admissionOf, appliedWorkloadsOf, indexOf, wantedOf } from '../derived';
+import type { BuiltInRule, ClusterContext, Violation } from '../rule';
+
+const OUTCOMES = {
+  sure: { severity: 'error', lead: 'Its pods are refused' },
+  likely: { severity: 'warning', lead: 'Its pods are refused, unless something outside the input allows them' },
+  undecided: { severity: 'unknown', lead: 'Its pods may be refused' },
+} as const;
+
+function shortfallOf(context: ClusterContext, workload: Workload): Violation | undefined {
+  const room = admissionOf(context).quotaRoomIn(workload.namespace);
+  const limit = room?.limits.get(workload);
+  if (!limit) return undefined;
+  const { object, maxReplicas } = workload;
+  const { pods, reason } = limit;
+  const wanted = wantedOf(context, workload);
+  // Pods that end can take turns.
+  if (pods < (isTransient(workload) ? Math.min(wanted, 1) : wanted)) {
+    const lead = pods === 0 ? OUTCOMES.sure.lead : `Only ${pods} of its ${wanted} pods can be created`;
+    return { severity: 'error', object, message: `${lead}: ${reason}.` };
+  }
+  const crowdedOut = room?.crowdedOut.get(workload);
+  if (crowdedOut)
+    return {
+      severity: 'warning',
+      object,
+      message: `Its pods are refused once the other workloads run: ${crowdedOut}.`,
+    };
+  if (maxReplicas <= Math.max(pods, workload.replicas)) return undefined;
+  return {
+    severity: 'warning',
+    object,
+    message: `Its autoscaler can reach only ${pods} of ${maxReplicas} pods: ${reason}.`,
+  };
+}
+
+export const podRefused: BuiltInRule = {
+  id: 'pod-refused',
+  remedy: 'Raise the quota, or ask for less.',
+  *check(context) {
+    const admission = admissionOf(context);
+    for (const workload of appliedWorkloadsOf(context)) {
+      const { object, templatePath } = workload;
+      for (const { certainty, reason, remedy, field } of admission.refusalsOf(workload)) {
+        const { severity, lead } = OUTCOMES[certainty];
+        // One that is scaled to nothing fails only when it is scaled up.
+        const isIdle =
+          severity === 'error' &&
+          Math.max(wantedOf(context, workload), workload.kind === 'DaemonSet' ? 0 : workload.maxReplicas) === 0;
+        yield {
+          severity: isIdle ? 'warning' : severity,
+          object,
+          field: field?.length ? [...templatePath, ...field] : [],
+          message: `${lead}: ${reason}.`,
+          remedy,
+        };
+      }
+      const shortfall = shortfallOf(context, workload);
+      if (shortfall) yield shortfall;
+    }
+    for (const { quota, field, workloads, reason } of admission.contentions()) {
+      const names = listSome(workloads.map(({ object }) => describe(object)));
+      const isSent = indexOf(context).isSent(quota);
+      yield {
+        severity: 'error',
+        object: isSent ? quota : (workloads[0]?.object ?? quota),
+        field: isSent ? ['spec', 'hard', field] : [],
+        message: `Some ${names ? `pods of ${names}` : 'claims'} are refused: ${reason}.`,
+      };
+    }
+  },
+};

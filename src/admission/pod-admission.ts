@@ -12,8 +12,8 @@ import { Targets } from '../references/targets';
 import { clusterMinorIn, isOpenShift } from './cluster';
 import { limitRangeRefusal } from './limit-range';
 import { podSecurityRefusal, policyOf } from './pod-security';
-import { type Contention, type PodLimit, type QuotaRoom, quotaRoomOf } from './quota-room';
-import { unstatedResourceRefusal } from './quota-usage';
+import { type Contention, type PodLimit, QuotaRoom } from './quota-room';
+import { type Quota, quotaOf, unstatedResourceRefusal } from './quota-usage';
 import type { Pod, Refusal } from './refusal';
 import { withDefaults } from './resources';
 import { SccAdmission } from './scc/admission';
@@ -43,6 +43,7 @@ export class PodAdmission {
   private readonly scc: SccAdmission | undefined;
   private readonly targets: Targets;
   private readonly refusals = new Map<Workload, readonly Refusal[]>();
+  private readonly quotas = new Map<string, readonly Quota[]>();
   private readonly rooms = new Map<string, QuotaRoom>();
   private webhooks?: ReadonlyMap<Workload, Refusal>;
   private byNamespace?: ReadonlyMap<string, readonly Workload[]>;
@@ -99,21 +100,19 @@ export class PodAdmission {
         this.scc?.refusalOf(workload, pod),
         this.podSecurityRefusalOf(workload, pod),
         ranges.length > 0 ? limitRangeRefusal(workload, withDefaults(workload, ranges), ranges) : undefined,
-        ...this.index
-          .inNamespace(QUOTA, namespace)
-          .map((quota) => unstatedResourceRefusal(quota, this.counted(workload))),
+        ...this.quotasIn(namespace).map((quota) => unstatedResourceRefusal(quota, this.counted(workload))),
         this.webhooks.get(workload),
       ].filter((refusal) => refusal !== undefined);
     });
   }
 
-  wantedOf(workload: Workload): number {
+  private wantedOf(workload: Workload): number {
     return workload.kind === 'DaemonSet' ? (this.input.daemonPodsOf?.(workload) ?? 1) : workload.replicas;
   }
 
   /** Undefined for a namespace without a quota. Workloads that are refused outright take no part. */
   quotaRoomIn(namespace: string): QuotaRoom | undefined {
-    const quotas = this.index.inNamespace(QUOTA, namespace);
+    const quotas = this.quotasIn(namespace);
     if (quotas.length === 0) return undefined;
     return remember(this.rooms, namespace, () => {
       this.byNamespace ??= groupBy(this.input.workloads, (workload) => workload.namespace);
@@ -122,7 +121,7 @@ export class PodAdmission {
           isApplied(workload.object) && this.refusalsOf(workload).every(({ certainty }) => certainty !== 'sure'),
       );
       const isFromTemplate = templateClaimMatcher(workloads.map(({ object }) => object));
-      return quotaRoomOf(
+      return new QuotaRoom(
         quotas,
         workloads.map((workload) => ({ workload, pod: this.counted(workload), wanted: this.wantedOf(workload) })),
         this.index.inNamespace(CLAIM, namespace).filter((claim) => !isFromTemplate(nameOf(claim))),
@@ -133,6 +132,10 @@ export class PodAdmission {
   contentions(): Contention[] {
     const namespaces = new Set(this.index.ofKind(QUOTA).map(namespaceOf));
     return [...namespaces].flatMap((namespace) => this.quotaRoomIn(namespace)?.contentions ?? []);
+  }
+
+  private quotasIn(namespace: string): readonly Quota[] {
+    return remember(this.quotas, namespace, () => this.index.inNamespace(QUOTA, namespace).map(quotaOf));
   }
 
   private podSecurityRefusalOf(workload: Workload, pod: Pod): Refusal | undefined {
@@ -156,6 +159,7 @@ export class PodAdmission {
     this.defaultPriorityClass ??=
       index.ofKind('scheduling.k8s.io/PriorityClass').find(({ globalDefault }) => globalDefault === true)?.metadata
         ?.name ?? '';
+    if (!runtimeClass && !this.defaultPriorityClass) return pod;
     return {
       ...pod,
       overhead: pod.overhead ?? (valueAt(runtimeClass, ['overhead', 'podFixed']) as PodSpec['overhead']),

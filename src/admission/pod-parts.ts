@@ -17,15 +17,16 @@ export interface ContextPart {
   readonly field: FieldPath;
 }
 
-export function containerPartsOf(pod: PodSpec): ContainerPart[] {
-  return (['initContainers', 'containers'] as const).flatMap((list) =>
-    (pod[list] ?? []).map((container, index) => ({
+export function containerPartsOf({ initContainers, containers }: PodSpec): ContainerPart[] {
+  const inList =
+    (list: string) =>
+    (container: Container, index: number): ContainerPart => ({
       container,
       context: container.securityContext ?? {},
       owner: `container ${container.name}`,
       field: ['spec', list, index],
-    })),
-  );
+    });
+  return [...(initContainers?.map(inList('initContainers')) ?? []), ...containers.map(inList('containers'))];
 }
 
 /** The pod's own security context, then each container's. */

@@ -1,11 +1,10 @@
-/** How the workloads of one namespace share its quotas. */
 import { sum } from '../model/collections';
 import type { PodSpec } from '../model/kubernetes.generated';
 import { type KubeObject, nameOf } from '../model/object';
 import { hookOf } from '../model/sync-options';
 import { runsToCompletion, type Workload } from '../model/workload';
 import { describeAmount } from '../placement/demands';
-import { type Allowance, allowancesOf, claimUsageOf, counts, podUsageOf, scopesOf } from './quota-usage';
+import { type Allowance, claimUsageOf, counts, podUsageOf, type Quota } from './quota-usage';
 
 export interface Demand {
   readonly workload: Workload;
@@ -29,13 +28,6 @@ export interface Contention {
   readonly reason: string;
 }
 
-export interface QuotaRoom {
-  readonly limits: ReadonlyMap<Workload, PodLimit>;
-  readonly contentions: readonly Contention[];
-  /** For pods that end, and have room only while those that stay are not all there: why. */
-  readonly crowdedOut: ReadonlyMap<Workload, string>;
-}
-
 /** Its pods give their share back, so it takes no lasting room. */
 export function isTransient(workload: Workload): boolean {
   const { kind, object, pod } = workload;
@@ -45,55 +37,74 @@ export function isTransient(workload: Workload): boolean {
   );
 }
 
-function sharesOf(quota: KubeObject, allowance: Allowance, demands: readonly Demand[]) {
-  return demands.flatMap(({ workload, pod, wanted }) => {
-    const each = counts(quota, pod) ? podUsageOf(pod, workload.object, allowance) : 0;
-    return each > 0 ? { workload, each, lasting: isTransient(workload) ? 0 : wanted } : [];
-  });
+/** What one workload takes of one allowance. */
+interface Share {
+  readonly workload: Workload;
+  readonly each: number;
+  /** For all of its pods that stay. */
+  readonly lasting: number;
 }
 
-/** `claims` are those that stand alone, and come from no template. */
-export function quotaRoomOf(
-  quotas: readonly KubeObject[],
-  demands: readonly Demand[],
-  claims: readonly KubeObject[],
-): QuotaRoom {
-  const limits = new Map<Workload, PodLimit>();
-  const contentions: Contention[] = [];
-  const crowdedOut = new Map<Workload, string>();
-  for (const quota of quotas) {
-    for (const allowance of allowancesOf(quota)) {
-      const { name, resource, amount } = allowance;
-      const shown = (value: number): string => describeAmount(resource, value);
-      const allows = `ResourceQuota ${nameOf(quota)} sets ${name} to ${shown(amount)}`;
-      const shares = sharesOf(quota, allowance, demands);
-      const total =
-        sum(shares, ({ each, lasting }) => each * lasting) +
-        sum(scopesOf(quota).length > 0 ? [] : claims, (claim) => claimUsageOf(claim, allowance));
-      for (const { workload, each, lasting } of shares) {
-        const others = total - each * lasting;
-        const beside = Math.floor((amount - others) / each);
-        // Where not all fit, this workload's pods may still come first.
-        const isBeside = total <= amount && (beside > 0 || !isTransient(workload));
-        const pods = isBeside ? beside : Math.floor(amount / each);
-        const explained = (withOthers: boolean): string =>
-          allows +
-          (resource === 'pods' ? '' : `, each pod takes ${shown(each)}`) +
-          (withOthers && others > 0 ? `, and the rest of the namespace takes ${shown(others)}` : '');
-        if (pods < (limits.get(workload)?.pods ?? Infinity))
-          limits.set(workload, { pods, reason: explained(isBeside) });
-        if (isTransient(workload) && beside <= 0) crowdedOut.set(workload, explained(true));
-      }
-      if (total > amount && shares.every(({ each, lasting }) => each * lasting <= amount)) {
-        const workloads = shares.filter(({ lasting }) => lasting > 0).map(({ workload }) => workload);
-        contentions.push({
-          quota,
-          field: name,
-          workloads,
-          reason: `${allows}, and the namespace needs ${shown(total)}`,
+function describeAllowance({ object }: Quota, { name, resource, amount }: Allowance): string {
+  return `ResourceQuota ${nameOf(object)} sets ${name} to ${describeAmount(resource, amount)}`;
+}
+
+function describeShare(quota: Quota, allowance: Allowance, each: number, others: number): string {
+  const { resource } = allowance;
+  return (
+    describeAllowance(quota, allowance) +
+    (resource === 'pods' ? '' : `, each pod takes ${describeAmount(resource, each)}`) +
+    (others > 0 ? `, and the rest of the namespace takes ${describeAmount(resource, others)}` : '')
+  );
+}
+
+/** How the workloads of one namespace share its quotas. */
+export class QuotaRoom {
+  readonly limits = new Map<Workload, PodLimit>();
+  readonly contentions: Contention[] = [];
+  /** For pods that end, and have room only while those that stay are not all there: why. */
+  readonly crowdedOut = new Map<Workload, string>();
+
+  /** `claims` are those that stand alone, and come from no template. */
+  constructor(quotas: readonly Quota[], demands: readonly Demand[], claims: readonly KubeObject[]) {
+    const users = demands.map((demand) => ({ demand, usageOf: podUsageOf(demand.pod, demand.workload.object) }));
+    for (const quota of quotas) {
+      const counted = users.filter(({ demand }) => counts(quota, demand.pod));
+      for (const allowance of quota.allowances) {
+        const shares = counted.map(({ demand: { workload, wanted }, usageOf }): Share => {
+          const each = usageOf(allowance);
+          return { workload, each, lasting: isTransient(workload) ? 0 : each * wanted };
         });
+        const ofClaims = quota.scopes.length > 0 ? 0 : sum(claims, (claim) => claimUsageOf(claim, allowance));
+        this.divide(
+          quota,
+          allowance,
+          shares.filter(({ each }) => each > 0),
+          ofClaims,
+        );
       }
     }
   }
-  return { limits, contentions, crowdedOut };
+
+  private divide(quota: Quota, allowance: Allowance, shares: readonly Share[], ofClaims: number): void {
+    const { name, resource, amount } = allowance;
+    const total = ofClaims + sum(shares, ({ lasting }) => lasting);
+    for (const { workload, each, lasting } of shares) {
+      const others = total - lasting;
+      const isCrowdedOut = isTransient(workload) && others + each > amount;
+      if (isCrowdedOut) this.crowdedOut.set(workload, describeShare(quota, allowance, each, others));
+      // Where not all fit, this workload's pods may still come first.
+      const ahead = total > amount || isCrowdedOut ? 0 : others;
+      const pods = Math.floor((amount - ahead) / each);
+      if (pods < (this.limits.get(workload)?.pods ?? Infinity))
+        this.limits.set(workload, { pods, reason: describeShare(quota, allowance, each, ahead) });
+    }
+    if (total <= amount || shares.some(({ lasting }) => lasting > amount)) return;
+    this.contentions.push({
+      quota: quota.object,
+      field: name,
+      workloads: shares.filter(({ lasting }) => lasting > 0).map(({ workload }) => workload),
+      reason: `${describeAllowance(quota, allowance)}, and the namespace needs ${describeAmount(resource, total)}`,
+    });
+  }
 }

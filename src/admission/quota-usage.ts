@@ -2,7 +2,12 @@
 import { claimTemplatesOf } from '../model/claims';
 import { sum } from '../model/collections';
 import { PREFERRED, REQUIRED } from '../model/keys';
-import type { PersistentVolumeClaimSpec, PodSpec, ResourceRequirements } from '../model/kubernetes.generated';
+import type {
+  Container,
+  PersistentVolumeClaimSpec,
+  PodSpec,
+  ResourceRequirements,
+} from '../model/kubernetes.generated';
 import { type KubeObject, nameOf, specOf } from '../model/object';
 import { amountOf } from '../model/quantity';
 import { listSome } from '../model/text';
@@ -34,16 +39,23 @@ export interface Allowance {
   readonly amount: number;
 }
 
-export function allowancesOf(quota: KubeObject): Allowance[] {
-  return Object.entries(specOf<QuotaSpec>(quota).hard ?? {}).map(([name, quantity]) => {
-    const resource = name === 'count/pods' ? 'pods' : name.replace(/^(?:requests|limits)\./, '');
-    return {
-      name,
-      side: name.startsWith('limits.') ? 'limits' : 'requests',
-      resource,
-      amount: amountOf(resource, quantity),
-    };
-  });
+export interface Quota {
+  readonly object: KubeObject;
+  readonly allowances: readonly Allowance[];
+  readonly scopes: readonly Scope[];
+}
+
+export function quotaOf(object: KubeObject): Quota {
+  const { hard, scopes, scopeSelector } = specOf<QuotaSpec>(object);
+  return {
+    object,
+    allowances: Object.entries(hard ?? {}).map(([name, quantity]) => {
+      const resource = name === 'count/pods' ? 'pods' : name.replace(/^(?:requests|limits)\./, '');
+      const side = name.startsWith('limits.') ? 'limits' : 'requests';
+      return { name, side, resource, amount: amountOf(resource, quantity) };
+    }),
+    scopes: [...(scopes ?? []).map((scopeName) => ({ scopeName })), ...(scopeSelector?.matchExpressions ?? [])],
+  };
 }
 
 const isCpuOrMemory = (resource: string): boolean => resource === 'cpu' || resource === 'memory';
@@ -77,13 +89,8 @@ function isInScope(pod: PodSpec, { scopeName, operator = 'Exists', values }: Sco
   }
 }
 
-export function scopesOf(quota: KubeObject): Scope[] {
-  const { scopes, scopeSelector } = specOf<QuotaSpec>(quota);
-  return [...(scopes ?? []).map((scopeName) => ({ scopeName })), ...(scopeSelector?.matchExpressions ?? [])];
-}
-
-export function counts(quota: KubeObject, pod: PodSpec): boolean {
-  return scopesOf(quota).every((scope) => isInScope(pod, scope));
+export function counts({ scopes }: Quota, pod: PodSpec): boolean {
+  return scopes.every((scope) => isInScope(pod, scope));
 }
 
 export function claimUsageOf(claim: KubeObject, { name }: Allowance): number {
@@ -93,34 +100,42 @@ export function claimUsageOf(claim: KubeObject, { name }: Allowance): number {
   return counted === 'requests.storage' ? amountOf('storage', resources?.requests?.storage ?? 0) : 0;
 }
 
-/** Of one pod, with the claims that `owner` makes for it. */
-export function podUsageOf(pod: PodSpec, owner: KubeObject, allowance: Allowance): number {
-  const { name, side, resource } = allowance;
-  // An extended resource is counted only as `requests.<name>`.
-  const isCounted = resource.includes('/')
-    ? name.startsWith('requests.')
-    : side === 'requests' || !resource.startsWith('hugepages-');
-  const total = isCounted ? (totalsOf(pod, side).get(resource) ?? 0) : 0;
-  // Overhead does not make a limit where there is none.
-  const overhead =
-    isCounted && (side === 'requests' || total > 0) ? amountOf(resource, pod.overhead?.[resource] ?? 0) : 0;
-  return total + overhead + sum(claimTemplatesOf(owner), (template) => claimUsageOf(template, allowance));
+/** What one pod takes of an allowance, with the claims that `owner` makes for it. */
+export function podUsageOf(pod: PodSpec, owner: KubeObject): (allowance: Allowance) => number {
+  const totals: Partial<Record<Side, Map<string, number>>> = {};
+  const templates = claimTemplatesOf(owner);
+  return (allowance) => {
+    const { name, side, resource } = allowance;
+    const ofClaims = sum(templates, (template) => claimUsageOf(template, allowance));
+    // Extended resources count only as `requests.<name>`, and huge pages not as limits.
+    if (resource.includes('/') ? !name.startsWith('requests.') : name.startsWith('limits.hugepages-')) return ofClaims;
+    totals[side] ??= totalsOf(pod, side);
+    const total = totals[side].get(resource) ?? 0;
+    // Overhead does not make a limit where there is none.
+    const overhead = side === 'requests' || total > 0 ? amountOf(resource, pod.overhead?.[resource] ?? 0) : 0;
+    return total + overhead + ofClaims;
+  };
 }
 
 /** A quota on CPU or memory refuses a container that does not state its share, unless the pod states the whole. */
-export function unstatedResourceRefusal(quota: KubeObject, pod: PodSpec): Refusal | undefined {
+export function unstatedResourceRefusal(quota: Quota, pod: PodSpec): Refusal | undefined {
+  const lackedBy = ({ resources }: Container): Allowance[] =>
+    quota.allowances.filter(
+      ({ side, resource }) =>
+        isCpuOrMemory(resource) &&
+        resources?.limits?.[resource] === undefined &&
+        resources?.[side]?.[resource] === undefined,
+    );
+  if (containersOf(pod).every((container) => lackedBy(container).length === 0)) return undefined;
   if (!counts(quota, pod) || Object.keys(quantitiesOf(pod.resources, 'requests')).length > 0) return undefined;
-  const needed = allowancesOf(quota).filter(({ resource }) => isCpuOrMemory(resource));
   const faults = containerPartsOf(pod).flatMap(({ container, owner, field }) => {
-    const lacking = needed
-      .filter(({ side, resource }) => quantitiesOf(container.resources, side)[resource] === undefined)
-      .map(({ side, resource }) => `${side}.${resource}`);
-    return lacking.length > 0 ? { text: `${owner} lacks ${[...new Set(lacking)].join(' and ')}`, field } : [];
+    const lacking = new Set(lackedBy(container).map(({ side, resource }) => `${side}.${resource}`));
+    return lacking.size > 0 ? { text: `${owner} lacks ${[...lacking].join(' and ')}`, field } : [];
   });
   return (
     faults[0] && {
       certainty: 'sure',
-      reason: `ResourceQuota ${nameOf(quota)} counts what each container asks for, and ${listSome(faults.map(({ text }) => text))}`,
+      reason: `ResourceQuota ${nameOf(quota.object)} counts what each container asks for, and ${listSome(faults.map(({ text }) => text))}`,
       remedy: 'Set them in resources, or give the namespace a LimitRange with defaults.',
       field: [...faults[0].field, 'resources'],
     }

@@ -22,14 +22,15 @@ export function withDefaults({ kind, namespace, pod }: Workload, limitRanges: re
 
 /** For the whole pod, without its overhead. Limits add up in the same way as requests. */
 export function totalsOf(pod: PodSpec, side: Side): Map<string, number> {
-  if (side === 'requests') return requestsOf({ ...pod, overhead: undefined });
-  const limited = (container: Container): Container => ({
-    ...container,
-    resources: { requests: container.resources?.limits },
+  if (side === 'requests') return requestsOf(pod.overhead ? { ...pod, overhead: undefined } : pod);
+  const limited = ({ name, restartPolicy, resources }: Container): Container => ({
+    name,
+    restartPolicy,
+    resources: { requests: resources?.limits },
   });
   return requestsOf({
     containers: pod.containers.map(limited),
     initContainers: pod.initContainers?.map(limited),
-    resources: { requests: pod.resources?.limits },
+    resources: pod.resources && { requests: pod.resources.limits },
   });
 }

@@ -1,6 +1,6 @@
 /** What several rules work out from one context. Each is made once. */
 import { PodAdmission } from '../admission/pod-admission';
-import { remember } from '../model/collections';
+import { gather } from '../model/collections';
 import { ObjectIndex } from '../model/object-index';
 import { isApplied } from '../model/sync-order';
 import type { Workload } from '../model/workload';
@@ -9,9 +9,13 @@ import { podReferencesOf } from '../references/of-pods';
 import { Targets } from '../references/targets';
 import type { ClusterContext } from './rule';
 
+/** All rules run on one context before any runs on the next, so only the latest is kept. */
 function oncePerContext<Result>(compute: (context: ClusterContext) => Result): (context: ClusterContext) => Result {
-  const results = new WeakMap<ClusterContext, Result>();
-  return (context) => remember(results, context, () => compute(context));
+  let latest: { context: ClusterContext; result: Result } | undefined;
+  return (context) => {
+    if (latest?.context !== context) latest = { context, result: compute(context) };
+    return latest.result;
+  };
 }
 
 export const indexOf = oncePerContext(({ objects, evidence }) => new ObjectIndex(objects, evidence));
@@ -24,7 +28,7 @@ export const appliedWorkloadsOf = oncePerContext(({ workloads }) =>
 );
 
 export const referencesOf = oncePerContext((context) => [
-  ...appliedWorkloadsOf(context).flatMap(podReferencesOf),
+  ...gather(appliedWorkloadsOf(context), podReferencesOf),
   ...objectReferencesIn(indexOf(context)),
 ]);
 

@@ -28,8 +28,7 @@ export function groupFindings(findings: readonly Finding[]): Finding[] {
 }
 
 /** An object may name one thing in several places. */
-export function withoutRepeats(violations: readonly Violation[]): Violation[] {
-  return [...groupBy(violations, ({ object }) => object).values()].flatMap((own) =>
-    uniqueBy(own, ({ message }) => message),
-  );
+export function withoutRepeats(violations: readonly (Violation | undefined)[]): Violation[] {
+  const found = violations.filter((violation) => violation !== undefined);
+  return [...groupBy(found, ({ object }) => object).values()].flatMap((own) => uniqueBy(own, ({ message }) => message));
 }

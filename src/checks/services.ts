@@ -1,4 +1,6 @@
 /** The part of `missing-reference` that follows a Service to its pods. */
+
+import { gather } from '../model/collections';
 import { describe, type KubeObject, labelOf, nameOf, namespaceOf, specOf } from '../model/object';
 import { listSome } from '../model/text';
 import { containersOf, type Workload } from '../model/workload';
@@ -64,14 +66,15 @@ function selectsNothing(
 function unnamedPorts(service: KubeObject, selected: readonly Workload[], absence: () => Absence): Violation[] {
   const ports = specOf<ServiceSpec>(service).ports ?? [];
   if (ports.every(({ targetPort }) => typeof targetPort !== 'string')) return [];
-  const offered = selected.flatMap(({ pod }) => containersOf(pod).flatMap((container) => container.ports ?? []));
-  const names = [...new Set(offered.flatMap(({ name }) => name || []))];
+  const offered = gather(selected, ({ pod }) => gather(containersOf(pod), (container) => container.ports ?? []));
   const dead = [...ports.entries()].filter(
     ([, { targetPort, protocol }]) =>
       typeof targetPort === 'string' &&
       targetPort !== '' &&
       !offered.some((each) => each.name === targetPort && (each.protocol || 'TCP') === (protocol || 'TCP')),
   );
+  if (dead.length === 0) return [];
+  const names = [...new Set(offered.flatMap(({ name }) => name || []))];
   return dead.map(([position, { targetPort, protocol }]) => ({
     severity: dead.length === ports.length && absence() === 'sure' ? 'error' : 'warning',
     object: service,

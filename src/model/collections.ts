@@ -60,15 +60,30 @@ export function valueAt(root: unknown, path: readonly (string | number)[]): unkn
 }
 
 /** Every value at a path in which `*` stands for each item of a list. Parts of the wrong shape are passed over. */
-export function valuesAt(
-  root: unknown,
-  [step, ...rest]: readonly string[],
-  path: readonly (string | number)[] = [],
-): [value: unknown, path: readonly (string | number)[]][] {
-  if (root == null) return [];
-  if (step === undefined) return [[root, path]];
-  if (step !== '*') return valuesAt(valueAt(root, [step]), rest, [...path, step]);
-  return Array.isArray(root) ? root.flatMap((item, index) => valuesAt(item, rest, [...path, index])) : [];
+export function valuesAt(root: unknown, steps: readonly string[]): [value: unknown, path: (string | number)[]][] {
+  const found: [unknown, (string | number)[]][] = [];
+  const path: (string | number)[] = [...steps];
+  const visit = (value: unknown, depth: number): void => {
+    const step = steps[depth];
+    if (value == null) return;
+    if (step === undefined) found.push([value, [...path]]);
+    else if (step !== '*') visit((value as Record<string, unknown>)[step], depth + 1);
+    else if (Array.isArray(value)) {
+      for (let index = 0; index < value.length; index++) {
+        path[depth] = index;
+        visit(value[index], depth + 1);
+      }
+    }
+  };
+  visit(root, 0);
+  return found;
+}
+
+/** `flatMap` for a function that gives lists. It is several times as quick, which counts where every object passes. */
+export function gather<Item, Result>(items: Iterable<Item>, resultsOf: (item: Item) => readonly Result[]): Result[] {
+  const all: Result[] = [];
+  for (const item of items) for (const result of resultsOf(item)) all.push(result);
+  return all;
 }
 
 /** A copy of `root` with one nested field replaced. */

@@ -10,8 +10,10 @@ const NONE: readonly KubeObject[] = [];
  */
 export class ObjectIndex {
   private readonly byKind: ReadonlyMap<string, readonly KubeObject[]>;
+  private readonly applied = new Map<string, readonly KubeObject[]>();
   private readonly byName = new Map<string, Map<string, KubeObject[]>>();
   private readonly byNamespace = new Map<string, Map<string, KubeObject[]>>();
+  private readonly byBoth = new Map<string, Map<string, Map<string, KubeObject[]>>>();
   private inventoried?: ReadonlySet<KubeObject>;
 
   constructor(
@@ -38,11 +40,9 @@ export class ObjectIndex {
   ofKind(groupKind: string): readonly KubeObject[] {
     const all = this.byKind.get(groupKind);
     if (!all) return NONE;
-    return all.filter(
-      (object) =>
-        isApplied(object) &&
-        (this.isSent(object) || this.named(groupKind, nameOf(object), namespaceOf(object))[0] === object),
-    );
+    const isFirst = (object: KubeObject): boolean =>
+      this.isSent(object) || this.named(groupKind, nameOf(object), namespaceOf(object))[0] === object;
+    return remember(this.applied, groupKind, () => all.filter((object) => isApplied(object) && isFirst(object)));
   }
 
   inNamespace(groupKind: string, namespace: string): readonly KubeObject[] {
@@ -56,15 +56,16 @@ export class ObjectIndex {
   named(groupKind: string, name: string, namespace?: string): readonly KubeObject[] {
     const all = this.byKind.get(groupKind);
     if (!all) return NONE;
-    if (namespace === undefined) return remember(this.byName, groupKind, () => groupBy(all, nameOf)).get(name) ?? NONE;
-    const table = remember(this.byName, `${groupKind}/`, () =>
-      groupBy(all, (object) => `${namespaceOf(object)}/${nameOf(object)}`),
-    );
-    return table.get(`${namespace}/${name}`) ?? NONE;
+    const copies = remember(this.byName, groupKind, () => groupBy(all, nameOf)).get(name) ?? NONE;
+    if (namespace === undefined || copies.length === 0) return copies;
+    if (copies.length === 1) return namespaceOf(copies[0] as KubeObject) === namespace ? copies : NONE;
+    const byName = remember(this.byBoth, groupKind, () => new Map());
+    return remember(byName, name, () => groupBy(copies, namespaceOf)).get(namespace) ?? NONE;
   }
 
   /** False for an object of the inventory. */
   readonly isSent = (object: KubeObject): boolean => {
+    if (this.evidence.length === 0) return true;
     this.inventoried ??= new Set(this.evidence);
     return !this.inventoried.has(object);
   };

@@ -1,5 +1,5 @@
 /** When Argo CD applies an object, within one Application. */
-import { HELM_HOOK_WEIGHT, SYNC_WAVE } from './keys';
+import { HELM_HOOK, HELM_HOOK_WEIGHT, HOOK, SYNC_WAVE } from './keys';
 import { annotationOf, type KubeObject } from './object';
 import { hookOf, isSkipped } from './sync-options';
 
@@ -18,11 +18,12 @@ export interface SyncStep {
   readonly wave: number;
 }
 
+const KEYS = [HOOK, HELM_HOOK, SYNC_WAVE, HELM_HOOK_WEIGHT];
 const ORDINARY: SyncStep = { phase: 'Sync', wave: 0 };
 
 /** The first step that applies it. Undefined if a sync never does, as with a test or an uninstall hook. */
 export function syncStepOf(object: KubeObject): SyncStep | undefined {
-  if (!object.metadata?.annotations) return ORDINARY;
+  if (!object.metadata?.annotations || KEYS.every((key) => annotationOf(object, key) === undefined)) return ORDINARY;
   if (isSkipped(object)) return undefined;
   const hooks = hookOf(object)
     ?.split(',')
@@ -32,6 +33,12 @@ export function syncStepOf(object: KubeObject): SyncStep | undefined {
     .map((key) => annotationOf(object, key) ?? '')
     .find((text) => /^[-+]?\d+$/.test(text));
   return phase && { phase, wave: Number(wave ?? 0) };
+}
+
+/** Whether it is applied with everything that names no hook and no wave. */
+export function hasOrdinaryStep(object: KubeObject): boolean {
+  const step = syncStepOf(object);
+  return step !== undefined && compareSteps(step, ORDINARY) === 0;
 }
 
 export function isApplied(object: KubeObject): boolean {

@@ -1,6 +1,6 @@
 /** The references of objects that run no pods. Several of these kinds have no schema here, so any shape may come. */
 import { CLAIM } from '../model/claims';
-import { isRecord, valueAt, valuesAt } from '../model/collections';
+import { gather, isRecord, valueAt, valuesAt } from '../model/collections';
 import { type FieldPath, groupKindOf, type KubeObject, namespaceOf } from '../model/object';
 import type { ObjectIndex } from '../model/object-index';
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING } from '../model/rbac';
@@ -11,93 +11,60 @@ export const SERVICE = '/Service';
 export const STORAGE_CLASS = 'storage.k8s.io/StorageClass';
 export const AUTOSCALERS = ['autoscaling/HorizontalPodAutoscaler', 'keda.sh/ScaledObject'];
 
-export interface BackendReference extends Reference {
-  /** A name is that of a Service's port. A number is its `port` or, for a Route, its `targetPort`. */
-  readonly port?: string | number;
-}
+type Note = (field: FieldPath, groupKind: string, name: unknown, namespace?: string, port?: unknown) => void;
+type Reader = (object: KubeObject, note: Note) => void;
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
 
-function recordsAt(object: KubeObject, ...paths: string[]): [Record<string, unknown>, FieldPath][] {
-  return paths
-    .flatMap((path) => valuesAt(object, path.split('.')))
-    .filter((found): found is [Record<string, unknown>, FieldPath] => isRecord(found[0]));
+/** Reads each map at one of these dotted paths. */
+function eachAt(
+  paths: string,
+  read: (fields: Record<string, unknown>, field: FieldPath, object: KubeObject, note: Note) => void,
+): Reader {
+  const all = paths.split(' ').map((path) => path.split('.'));
+  return (object, note) => {
+    for (const steps of all)
+      for (const [value, field] of valuesAt(object, steps)) if (isRecord(value)) read(value, field, object, note);
+  };
 }
 
-function reference(
-  from: KubeObject,
-  field: FieldPath,
-  groupKind: string,
-  name: unknown,
-  namespace?: string,
-): Reference[] {
-  return typeof name === 'string' && name ? [{ from, field, groupKind, name, namespace }] : [];
-}
+const ofIngress = eachAt(
+  'spec.defaultBackend.service spec.rules.*.http.paths.*.backend.service',
+  ({ name, port }, field, ingress, note) => {
+    const wanted = valueAt(port, ['number']) || valueAt(port, ['name']);
+    // To AWS's load balancer controller, the name is then that of an action.
+    if (wanted !== 'use-annotation') note(field, SERVICE, name, namespaceOf(ingress), wanted);
+  },
+);
 
-function backend(
-  from: KubeObject,
-  field: FieldPath,
-  name: unknown,
-  port: unknown,
-  namespace?: unknown,
-): BackendReference[] {
-  return reference(from, field, SERVICE, name, text(namespace) ?? namespaceOf(from)).map((each) => ({
-    ...each,
-    port: typeof port === 'number' ? port : text(port),
-  }));
-}
+const getsTraffic = ({ kind, group, weight }: Record<string, unknown>): boolean =>
+  (kind || 'Service') === 'Service' && !group && weight !== 0;
 
-function ofIngress(ingress: KubeObject): BackendReference[] {
-  return recordsAt(ingress, 'spec.defaultBackend.service', 'spec.rules.*.http.paths.*.backend.service').flatMap(
-    ([{ name, port }, field]) => {
-      const wanted = valueAt(port, ['number']) || valueAt(port, ['name']);
-      // To AWS's load balancer controller, the name is then that of an action.
-      return wanted === 'use-annotation' ? [] : backend(ingress, field, name, wanted);
-    },
-  );
-}
+const ofRoute = eachAt('spec.to spec.alternateBackends.*', (target, field, route, note) => {
+  if (getsTraffic(target))
+    note(field, SERVICE, target.name, namespaceOf(route), valueAt(route, ['spec', 'port', 'targetPort']));
+});
 
-const isService = ({ kind, group }: Record<string, unknown>): boolean => (kind || 'Service') === 'Service' && !group;
+const ofGatewayRoute = eachAt('spec.rules.*.backendRefs.*', (target, field, route, note) => {
+  if (getsTraffic(target)) note(field, SERVICE, target.name, text(target.namespace) ?? namespaceOf(route), target.port);
+});
 
-function ofRoute(route: KubeObject): BackendReference[] {
-  const port = valueAt(route, ['spec', 'port', 'targetPort']);
-  return recordsAt(route, 'spec.to', 'spec.alternateBackends.*').flatMap(([target, field]) =>
-    isService(target) && target.weight !== 0 ? backend(route, field, target.name, port) : [],
-  );
-}
+const ofBinding = eachAt('roleRef subjects.*', ({ kind, name, namespace }, field, binding, note) => {
+  if (kind === 'ClusterRole') note(field, CLUSTER_ROLE, name);
+  else if (kind === 'Role') note(field, ROLE, name, namespaceOf(binding));
+  else if (kind === 'ServiceAccount') note(field, SERVICE_ACCOUNT, name, text(namespace) ?? namespaceOf(binding));
+});
 
-function ofGatewayRoute(route: KubeObject): BackendReference[] {
-  return recordsAt(route, 'spec.rules.*.backendRefs.*').flatMap(([target, field]) =>
-    isService(target) && target.weight !== 0 ? backend(route, field, target.name, target.port, target.namespace) : [],
-  );
-}
+const ofAutoscaler = eachAt('spec.scaleTargetRef', ({ apiVersion, kind, name }, field, autoscaler, note) => {
+  const target = { apiVersion: text(apiVersion) ?? 'apps/v1', kind: text(kind) ?? 'Deployment' };
+  note(field, groupKindOf(target), name, namespaceOf(autoscaler));
+});
 
-function ofBinding(binding: KubeObject): Reference[] {
-  const namespace = binding.kind === 'RoleBinding' ? namespaceOf(binding) : undefined;
-  const roles = recordsAt(binding, 'roleRef').flatMap(([{ kind, name }, field]) =>
-    kind === 'Role' ? reference(binding, field, ROLE, name, namespace) : reference(binding, field, CLUSTER_ROLE, name),
-  );
-  const accounts = recordsAt(binding, 'subjects.*').flatMap(([subject, field]) =>
-    subject.kind === 'ServiceAccount'
-      ? reference(binding, field, SERVICE_ACCOUNT, subject.name, text(subject.namespace) ?? namespace)
-      : [],
-  );
-  return [...roles, ...accounts];
-}
+const ofClaim = eachAt('spec', ({ storageClassName }, field, _, note) =>
+  note([...field, 'storageClassName'], STORAGE_CLASS, storageClassName),
+);
 
-export function scaleTargetOf(autoscaler: KubeObject): Reference[] {
-  return recordsAt(autoscaler, 'spec.scaleTargetRef').flatMap(([{ apiVersion, kind, name }, field]) => {
-    const target = { apiVersion: text(apiVersion) ?? 'apps/v1', kind: text(kind) ?? 'Deployment' };
-    return reference(autoscaler, field, groupKindOf(target), name, namespaceOf(autoscaler));
-  });
-}
-
-function ofClaim(claim: KubeObject): Reference[] {
-  const field = ['spec', 'storageClassName'];
-  return reference(claim, field, STORAGE_CLASS, valueAt(claim, field));
-}
-
-const BY_KIND: readonly (readonly [groupKind: string, read: (object: KubeObject) => BackendReference[]])[] = [
+const BY_KIND = new Map<string, Reader>([
   ['networking.k8s.io/Ingress', ofIngress],
   ['route.openshift.io/Route', ofRoute],
   ['gateway.networking.k8s.io/HTTPRoute', ofGatewayRoute],
@@ -105,9 +72,20 @@ const BY_KIND: readonly (readonly [groupKind: string, read: (object: KubeObject)
   [ROLE_BINDING, ofBinding],
   [CLUSTER_ROLE_BINDING, ofBinding],
   [CLAIM, ofClaim],
-  ...AUTOSCALERS.map((groupKind) => [groupKind, scaleTargetOf] as const),
-];
+  ...AUTOSCALERS.map((groupKind) => [groupKind, ofAutoscaler] as const),
+]);
 
-export function objectReferencesIn(index: ObjectIndex): BackendReference[] {
-  return BY_KIND.flatMap(([groupKind, read]) => index.ofKind(groupKind).filter(index.isSent).flatMap(read));
+export function objectReferencesOf(from: KubeObject): Reference[] {
+  const found: Reference[] = [];
+  BY_KIND.get(groupKindOf(from))?.(from, (field, groupKind, name, namespace, port) => {
+    if (typeof name === 'string' && name)
+      found.push({ from, field, groupKind, name, namespace, port: typeof port === 'number' ? port : text(port) });
+  });
+  return found;
+}
+
+export function objectReferencesIn(index: ObjectIndex): Reference[] {
+  return gather(BY_KIND.keys(), (groupKind) =>
+    gather(index.ofKind(groupKind).filter(index.isSent), objectReferencesOf),
+  );
 }

@@ -1,4 +1,5 @@
 import { CLAIM, claimTemplatesOf } from '../model/claims';
+import { gather } from '../model/collections';
 import type { ConfigMapProjection, Container, PodSpec, Volume } from '../model/kubernetes.generated';
 import { type FieldPath, nameOf } from '../model/object';
 import { containersOf, type Workload } from '../model/workload';
@@ -64,7 +65,9 @@ export function podReferencesOf(workload: Workload): Reference[] {
     });
   }
   if (pod.volumes) {
-    const mounted = new Set(containersOf(pod).flatMap(({ volumeMounts }) => volumeMounts?.map(({ name }) => name)));
+    const mounted = new Set(
+      gather(containersOf(pod), ({ volumeMounts }) => volumeMounts?.map(({ name }) => name) ?? []),
+    );
     const replaced = claimTemplatesOf(from).map(nameOf);
     pod.volumes.forEach((volume, index) => {
       if (!replaced.includes(volume.name)) noteVolume(volume, ['volumes', index], !mounted.has(volume.name), note);

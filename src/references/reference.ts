@@ -11,6 +11,8 @@ export interface Reference {
   readonly namespace?: string;
   /** A key of a ConfigMap or a Secret. */
   readonly key?: string;
+  /** Of a Service. A number is its `port` or, for a Route, its `targetPort`. */
+  readonly port?: string | number;
   /** `from` works without it. `unmounted` is a volume that only an injected container could need. */
   readonly slack?: 'optional' | 'unmounted';
 }

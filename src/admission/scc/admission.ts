@@ -8,7 +8,7 @@ import type { Workload } from '../../model/workload';
 import { accountNameOf, SERVICE_ACCOUNT } from '../../references/of-pods';
 import type { Pod, Refusal } from '../refusal';
 import { type Constraints, RESTRICTED_V2, SCC, stockConstraints } from './constraints';
-import { grantFinder } from './grants';
+import { type Grants, grantFinder } from './grants';
 import { type SccFault, sccFaults, withSccDefaults } from './match';
 
 const REQUIRED_SCC = 'openshift.io/required-scc';
@@ -45,14 +45,17 @@ export class SccAdmission {
   refusalOf(workload: Workload, pod: Pod): Refusal | undefined {
     if (this.isExempt(workload.namespace)) return undefined;
     const account = accountNameOf(pod.spec);
-    const grants = this.grantsOf(workload.namespace, account);
     const required = labelOf(pod.annotations, REQUIRED_SCC);
-    const usable = this.usable(workload, pod);
-    if (usable.some(([, constraints]) => this.faultsUnder(constraints, workload).length === 0)) return undefined;
+    const grants = this.grantsOf(workload.namespace, account);
+    const usable: [string, Constraints][] = [];
+    for (const entry of this.usable(grants, pod)) {
+      if (this.faultsUnder(entry[1], workload).length === 0) return undefined;
+      usable.push(entry);
+    }
 
     const [nearest] = this.verdicts(usable, workload).sort((left, right) => sureFaultsIn(left) - sureFaultsIn(right));
     const unknown = [
-      ...[...grants.named, ...(required ? [required] : [])]
+      ...[...grants.named(), ...(required ? [required] : [])]
         .filter((name) => !this.all.has(name) && name === (required ?? name))
         .map((name) => `SCC ${name}`),
       ...grants.unknownRoles.map((name) => `role ${name}`),
@@ -74,7 +77,8 @@ export class SccAdmission {
   /** The pod as each SCC that may be chosen for it leaves it. A higher priority wins. */
   admitted(workload: Workload, pod: Pod): PodSpec[] {
     if (this.isExempt(workload.namespace)) return [pod.spec];
-    const admitting = this.verdicts(this.usable(workload, pod), workload)
+    const grants = this.grantsOf(workload.namespace, accountNameOf(pod.spec));
+    const admitting = this.verdicts([...this.usable(grants, pod)], workload)
       .filter((verdict) => sureFaultsIn(verdict) === 0)
       .map(({ constraints }) => constraints);
     const top = greatest(admitting, ({ priority }) => priority ?? 0);
@@ -82,12 +86,11 @@ export class SccAdmission {
     return (chosen.length > 0 ? chosen : [RESTRICTED_V2]).map((constraints) => withSccDefaults(pod.spec, constraints));
   }
 
-  private usable({ namespace }: Workload, { spec, annotations }: Pod): [string, Constraints][] {
-    const grants = this.grantsOf(namespace, accountNameOf(spec));
+  /** One at a time, since the first is nearly always enough. */
+  private *usable(grants: Grants, { annotations }: Pod): Iterable<[string, Constraints]> {
     const required = labelOf(annotations, REQUIRED_SCC);
-    return [...this.all].filter(
-      ([name, constraints]) => name === (required ?? name) && grants.allows(name, constraints),
-    );
+    for (const [name, constraints] of this.all)
+      if (name === (required ?? name) && grants.allows(name, constraints)) yield [name, constraints];
   }
 
   private verdicts(among: readonly [string, Constraints][], workload: Workload): Verdict[] {

@@ -69,43 +69,48 @@ const EVERYONE = ['system:authenticated'];
 export const RESTRICTED_V2: Constraints = { ...restricted, ...V2, groups: EVERYONE };
 
 /** The least that allows a pod comes first. OpenShift 4.11, which is 1.24, brought `-v2`, and 4.20 `-v3`. */
+const STOCK: readonly (readonly [name: string, since: number, constraints: Constraints])[] = [
+  ['restricted-v2', 24, RESTRICTED_V2],
+  [
+    'restricted-v3',
+    33,
+    {
+      ...RESTRICTED_V2,
+      userNamespaceLevel: 'RequirePodLevel',
+      runAsUser: { type: 'MustRunAsRange', uidRangeMin: 1000, uidRangeMax: 65534 },
+      fsGroup: IN_USER_NAMESPACE,
+      supplementalGroups: IN_USER_NAMESPACE,
+    },
+  ],
+  ['restricted', 0, restricted],
+  ['nonroot-v2', 24, { ...nonroot, ...V2 }],
+  ['nonroot', 0, nonroot],
+  ['anyuid', 0, { ...anyIds, priority: 10 }],
+  ['hostnetwork-v2', 24, { ...hostnetwork, ...V2 }],
+  ['hostnetwork', 0, hostnetwork],
+  ['hostmount-anyuid', 0, hostmount],
+  ['hostmount-anyuid-v2', 31, { ...hostmount, seLinuxContext: ANY }],
+  ['hostaccess', 0, { ...restricted, ...hostAccess, volumes: [...VOLUMES, 'hostPath'] }],
+  [
+    'privileged',
+    0,
+    {
+      ...anyIds,
+      ...hostAccess,
+      allowPrivilegedContainer: true,
+      seLinuxContext: ANY,
+      allowedCapabilities: ['*'],
+      allowedUnsafeSysctls: ['*'],
+      seccompProfiles: ['*'],
+      volumes: ['*'],
+    },
+  ],
+];
+
 export function stockConstraints(minor: number): Map<string, Constraints> {
-  const all: [name: string, since: number, constraints: Constraints][] = [
-    ['restricted-v2', 24, RESTRICTED_V2],
-    [
-      'restricted-v3',
-      33,
-      {
-        ...RESTRICTED_V2,
-        userNamespaceLevel: 'RequirePodLevel',
-        runAsUser: { type: 'MustRunAsRange', uidRangeMin: 1000, uidRangeMax: 65534 },
-        fsGroup: IN_USER_NAMESPACE,
-        supplementalGroups: IN_USER_NAMESPACE,
-      },
-    ],
-    ['restricted', 0, { ...restricted, groups: minor < 24 ? EVERYONE : [] }],
-    ['nonroot-v2', 24, { ...nonroot, ...V2 }],
-    ['nonroot', 0, nonroot],
-    ['anyuid', 0, { ...anyIds, priority: 10 }],
-    ['hostnetwork-v2', 24, { ...hostnetwork, ...V2 }],
-    ['hostnetwork', 0, hostnetwork],
-    ['hostmount-anyuid', 0, hostmount],
-    ['hostmount-anyuid-v2', 31, { ...hostmount, seLinuxContext: ANY }],
-    ['hostaccess', 0, { ...restricted, ...hostAccess, volumes: [...VOLUMES, 'hostPath'] }],
-    [
-      'privileged',
-      0,
-      {
-        ...anyIds,
-        ...hostAccess,
-        allowPrivilegedContainer: true,
-        seLinuxContext: ANY,
-        allowedCapabilities: ['*'],
-        allowedUnsafeSysctls: ['*'],
-        seccompProfiles: ['*'],
-        volumes: ['*'],
-      },
-    ],
-  ];
-  return new Map(all.filter(([, since]) => since <= minor).map(([name, , constraints]) => [name, constraints]));
+  const stock = new Map<string, Constraints>();
+  for (const [name, since, constraints] of STOCK) if (since <= minor) stock.set(name, constraints);
+  // Until `restricted-v2`, this was the one for everyone.
+  if (!stock.has('restricted-v2')) stock.set('restricted', { ...restricted, groups: EVERYONE });
+  return stock;
 }

@@ -13,7 +13,7 @@ const GRANTS_NONE =
 export interface Grants {
   allows(name: string, constraints: Constraints | undefined): boolean;
   /** SCCs that are granted by name. The input may not hold them. */
-  readonly named: readonly string[];
+  named(): string[];
   /** Roles that are bound to the account, and whose rules the input does not tell. */
   readonly unknownRoles: readonly string[];
 }
@@ -66,15 +66,14 @@ export function grantFinder(index: ObjectIndex): (namespace: string, account: st
             })
           : roleName === 'cluster-admin',
       );
-    const mentioned = bound
-      .flatMap(({ role }) => valuesAt(role, ['rules', '*', 'resourceNames', '*']))
-      .map(([name]) => `${name}`);
+    const mentioned = (): string[] =>
+      bound.flatMap(({ role }) => valuesAt(role, ['rules', '*', 'resourceNames', '*'])).map(([name]) => `${name}`);
     return {
       allows: (name, constraints) =>
         Boolean(constraints?.users?.includes(user) || constraints?.groups?.some((group) => groups.includes(group))) ||
         stock.includes(name) ||
         allowedByRole(name),
-      named: [...stock, ...mentioned.filter(allowedByRole)],
+      named: () => [...stock, ...mentioned().filter(allowedByRole)],
       unknownRoles: bound
         .filter(({ name, role }) => !GRANTS_NONE.test(name) && (!role || role.aggregationRule))
         .map(({ name }) => name),

@@ -4,7 +4,6 @@ import type { ObjectIndex } from '../../model/object-index';
 import { CLUSTER_ROLE } from '../../model/rbac';
 import { BUILT_IN_GROUPS } from '../../model/served';
 import { listSome } from '../../model/text';
-import type { BackendReference } from '../../references/of-objects';
 import { SECRET, SERVICE_ACCOUNT } from '../../references/of-pods';
 import { describeTarget, type Reference } from '../../references/reference';
 import type { ServiceSpec } from '../../references/selected-pods';
@@ -36,7 +35,7 @@ class Unreferenced {
 
   meantBy(reference: Reference): KubeObject | undefined {
     const { groupKind, name, namespace } = reference;
-    if (groupKind === CLUSTER_ROLE && STOCK_CLUSTER_ROLE.test(name)) return undefined;
+    if (!this.index.has(groupKind) || (groupKind === CLUSTER_ROLE && STOCK_CLUSTER_ROLE.test(name))) return undefined;
     const { byName, byNamespace } = remember(this.byUsage, usageOf(reference), () => this.find(reference));
     const neighbours = (byNamespace.get(namespace ?? 'default') ?? []).slice(0, MAX_CANDIDATES);
     const slip = likelyMeant(name, neighbours.map(nameOf));
@@ -97,10 +96,7 @@ function missingKey(reference: Reference, holder: KubeObject, targets: Targets):
   };
 }
 
-function missingPort(
-  { from: object, field, name, port }: BackendReference,
-  service: KubeObject,
-): Violation | undefined {
+function missingPort({ from: object, field, name, port }: Reference, service: KubeObject): Violation | undefined {
   const { type, ports } = specOf<ServiceSpec>(service);
   if (type === 'ExternalName' || !ports?.length) return undefined;
   // A Route's number is the pod's port, which a named targetPort does not tell.
@@ -127,10 +123,10 @@ export function missingReference({ malformed }: ValidatedObjects): BuiltInRule {
     remedy: 'Correct the name, or add the object. Waive this if something else makes it.',
     *check(context) {
       const [index, targets] = [indexOf(context), targetsOf(context)];
-      const references: readonly BackendReference[] = referencesOf(context);
+      const references = referencesOf(context);
       const unreferenced = new Unreferenced(index, references);
       const unread = new Set(malformed.map((object) => `${groupKindOf(object)} ${nameOf(object)}`));
-      const violationOf = (reference: BackendReference): Violation | undefined => {
+      const violationOf = (reference: Reference): Violation | undefined => {
         const { groupKind, name, namespace, key, port, slack } = reference;
         if (slack === 'optional' || (unread.size > 0 && unread.has(`${groupKind} ${name}`))) return undefined;
         const [target] = index.named(groupKind, name, namespace);
@@ -138,7 +134,7 @@ export function missingReference({ malformed }: ValidatedObjects): BuiltInRule {
         if (key && index.isSent(target)) return missingKey(reference, target, targets);
         return port ? missingPort(reference, target) : undefined;
       };
-      yield* withoutRepeats(references.flatMap((reference) => violationOf(reference) ?? []));
+      yield* withoutRepeats(references.map(violationOf));
       yield* serviceViolations(context, new Set(malformed.map(namespaceOf)));
     },
   };

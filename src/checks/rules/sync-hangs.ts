@@ -5,7 +5,7 @@ import type { PersistentVolumeClaimSpec } from '../../model/kubernetes.generated
 import { annotationOf, describe, groupKindOf, type KubeObject, nameOf, namespaceOf, specOf } from '../../model/object';
 import type { ObjectIndex } from '../../model/object-index';
 import { hookOf } from '../../model/sync-options';
-import { compareSteps, describeStep, type SyncStep, syncStepOf } from '../../model/sync-order';
+import { compareSteps, describeStep, hasOrdinaryStep, type SyncStep, syncStepOf } from '../../model/sync-order';
 import type { Workload } from '../../model/workload';
 import { STORAGE_CLASS } from '../../references/of-objects';
 import type { Reference } from '../../references/reference';
@@ -141,10 +141,11 @@ export const syncHangs: BuiltInRule = {
   id: 'sync-hangs',
   remedy: 'Apply what is needed no later than what needs it.',
   *check(context) {
+    if (context.objects.every(hasOrdinaryStep)) return;
     const [index, order] = [indexOf(context), new Order(context)];
-    const tooEarly = referencesOf(context).flatMap(
-      (reference) => neededLater(reference, targetsOf(context).sourcesOf(reference), order) ?? [],
-    );
+    const tooEarly = referencesOf(context)
+      .map((reference) => neededLater(reference, targetsOf(context).sourcesOf(reference), order))
+      .filter((violation) => violation !== undefined);
     if (tooEarly.length > 0) {
       const workloads = new Map(appliedWorkloadsOf(context).map((workload) => [workload.object, workload]));
       const isAwaited = (object: KubeObject): boolean => {

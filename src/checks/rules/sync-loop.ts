@@ -5,7 +5,7 @@ import { CLUSTER_ROLE } from '../../model/rbac';
 import { hookOf, isAppliedServerSide } from '../../model/sync-options';
 import { isApplied } from '../../model/sync-order';
 import type { Workload } from '../../model/workload';
-import { AUTOSCALERS, scaleTargetOf } from '../../references/of-objects';
+import { AUTOSCALERS, objectReferencesOf } from '../../references/of-objects';
 import { type ApplicationFinder, applicationsAimingAt, hasOption, ignores, selfHeals } from '../application';
 import { appliedWorkloadsOf, indexOf } from '../derived';
 import type { BuiltInRule } from '../rule';
@@ -29,7 +29,7 @@ function ignoring(object: KubeObject, field: FieldPath): string {
 function* autoscaledReplicas(index: ObjectIndex): Iterable<Drift> {
   const field = ['spec', 'replicas'];
   for (const autoscaler of AUTOSCALERS.flatMap((kind) => index.ofKind(kind))) {
-    const [target] = scaleTargetOf(autoscaler);
+    const [target] = objectReferencesOf(autoscaler);
     const [object] = target ? index.named(target.groupKind, target.name, target.namespace) : [];
     const replicas = valueAt(object, field);
     if (!object || !index.isSent(object) || typeof replicas !== 'number') continue;

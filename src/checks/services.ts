@@ -9,7 +9,7 @@ import { SelectedPods, type ServiceSpec, templateSelectorOf } from '../reference
 import type { Absence, Targets } from '../references/targets';
 import { appliedWorkloadsOf, indexOf, targetsOf } from './derived';
 import type { ClusterContext, Violation } from './rule';
-import { likelyMeant } from './schema/spelling';
+import { areSlipApart } from './schema/spelling';
 
 type Selector = readonly (readonly [key: string, value: string])[];
 
@@ -22,10 +22,7 @@ const unmetBy = ({ podLabels }: Workload, selector: Selector): Selector =>
 /** The workload that the Service was most likely written for: one of its name, or one that a slip keeps from matching. */
 function meantBy(service: KubeObject, selector: Selector, candidates: readonly Workload[]): Workload | undefined {
   const isSlip = (workload: Workload): boolean =>
-    unmetBy(workload, selector).every(([key, value]) => {
-      const own = labelOf(workload.podLabels, key) ?? '';
-      return own.replace(/\d/g, '') !== value.replace(/\d/g, '') && likelyMeant(value, [own]);
-    });
+    unmetBy(workload, selector).every(([key, value]) => areSlipApart(value, labelOf(workload.podLabels, key) ?? ''));
   return candidates.find(({ name }) => name === nameOf(service)) ?? candidates.find(isSlip);
 }
 

@@ -55,6 +55,11 @@ export function namespaceOf(object: KubeObject): string {
   return asText(object.metadata?.namespace || 'default');
 }
 
+/** Whether it was read from a cluster, and so holds what controllers have written. */
+export function isFromCluster({ metadata }: KubeObject): boolean {
+  return Boolean(metadata?.uid);
+}
+
 export function annotationOf(object: KubeObject, key: string): string | undefined {
   const value = object.metadata?.annotations?.[key];
   return typeof value === 'string' ? value : undefined;

@@ -1,6 +1,6 @@
 import { CLAIM, templateClaimMatcher } from '../model/claims';
 import { groupBy, remember, valueAt } from '../model/collections';
-import { type KubeObject, nameOf, namespaceOf } from '../model/object';
+import { isFromCluster, type KubeObject, nameOf, namespaceOf } from '../model/object';
 import type { ObjectIndex } from '../model/object-index';
 import { type Access, CLUSTER_ROLE, ROLE, roleAllows } from '../model/rbac';
 import { BUILT_IN_GROUPS } from '../model/served';
@@ -25,8 +25,13 @@ const SECRET_SOURCES = [
 ] as const;
 
 /** Custom kinds whose controllers make no pods, accounts, claims or Services. */
-const ONLY_SETTINGS =
-  /^(?:monitoring\.coreos\.com\/(?:\w+Monitor|Probe|PrometheusRule|AlertmanagerConfig|ScrapeConfig)|gateway\.networking\.k8s\.io\/(?!Gateway$)\w+|(?:route\.openshift\.io|cert-manager\.io|external-secrets\.io|bitnami\.com|autoscaling\.k8s\.io|\w+\.istio\.io)\/\w+|keda\.sh\/ScaledObject)$/;
+const ONLY_SETTINGS = [
+  /^monitoring\.coreos\.com\/(?:\w+Monitor|Probe|PrometheusRule|AlertmanagerConfig|ScrapeConfig)$/,
+  /^(?:route\.openshift\.io|gateway\.networking\.k8s\.io)\/\w*Route$/,
+  /^(?:cert-manager\.io|external-secrets\.io|bitnami\.com|autoscaling\.k8s\.io)\//,
+  /^(?:networking|security|telemetry)\.istio\.io\//,
+  /^keda\.sh\/ScaledObject$/,
+];
 
 /** What Kubernetes, OpenShift or a service mesh puts into every namespace. */
 const IN_EVERY_NAMESPACE = new Map([
@@ -45,11 +50,25 @@ const MAKING_PODS: readonly Access[] = [
   creating('batch', 'jobs'),
 ];
 
+/** Those of one namespace whose operators may make things. */
+interface CustomResources {
+  readonly count: number;
+  /** An operator starts the names of what it makes with one of these. */
+  readonly stems: ReadonlySet<string>;
+  /** In lower case, as they appear in labels. */
+  readonly kinds: ReadonlySet<string>;
+}
+
+/** `a`, `a-b` and `a-b-c` for `a-b-c`. */
+function prefixesOf(name: string): string[] {
+  return name.split('-').map((_, position, words) => words.slice(0, position + 1).join('-'));
+}
+
 /** Finds what references point at, and judges what it means when there is nothing. */
 export class Targets {
   private secretSources?: Map<string, KubeObject[]>;
   private readonly templateClaims = new Map<string, (name: string) => boolean>();
-  private readonly operatorNames = new Map<string, string[]>();
+  private readonly customResources = new Map<string, CustomResources>();
   private readonly rights = new Map<string, boolean>();
 
   constructor(private readonly index: ObjectIndex) {}
@@ -81,14 +100,6 @@ export class Targets {
     return this.judge(namespace, values, MAKING_PODS);
   }
 
-  /** Whether the Namespace is among what is sent, and is not one that the platform fills. */
-  isOwn(namespace: string): boolean {
-    const [object] = this.index.named('/Namespace', namespace);
-    return (
-      object !== undefined && this.index.isSent(object) && isApplied(object) && !PLATFORM_NAMESPACE.test(namespace)
-    );
-  }
-
   /** Whether a role of the input lets someone do this in the namespace. */
   isAllowed(namespace: string, access: Access): boolean {
     const key = `${access.verb} ${access.group} ${access.resource} ${access.name}`;
@@ -99,22 +110,35 @@ export class Targets {
     );
   }
 
-  private judge(namespace: string, names: readonly string[], ways: readonly Access[]): Absence {
-    if (!this.isOwn(namespace)) return 'open';
-    const stems = this.customResourceNamesIn(namespace);
-    // An operator names what it makes after the custom resource, or after its kind.
-    if (stems.some((stem) => names.some((name) => name.includes(stem)))) return 'open';
-    return stems.length > 0 || ways.some((access) => this.isAllowed(namespace, access)) ? 'likely' : 'sure';
+  /** Whether the Namespace is among what is sent. A dump of a cluster may leave out any kind, and the platform fills its own. */
+  private isOwn(namespace: string): boolean {
+    const [object] = this.index.named('/Namespace', namespace);
+    if (!object || PLATFORM_NAMESPACE.test(namespace)) return false;
+    return this.index.isSent(object) && isApplied(object) && !isFromCluster(object);
   }
 
-  private customResourceNamesIn(namespace: string): string[] {
-    return remember(this.operatorNames, namespace, () =>
-      [...this.index.kinds]
-        .filter((groupKind) => !BUILT_IN_GROUPS.has(groupKind.split('/')[0] ?? '') && !ONLY_SETTINGS.test(groupKind))
+  private judge(namespace: string, names: readonly string[], ways: readonly Access[]): Absence {
+    if (!this.isOwn(namespace)) return 'open';
+    const { count, stems, kinds } = this.customResourcesIn(namespace);
+    if (names.some((name) => kinds.has(name) || prefixesOf(name).some((prefix) => stems.has(prefix)))) return 'open';
+    return count > 0 || ways.some((access) => this.isAllowed(namespace, access)) ? 'likely' : 'sure';
+  }
+
+  private customResourcesIn(namespace: string): CustomResources {
+    return remember(this.customResources, namespace, () => {
+      const objects = [...this.index.kinds]
+        .filter((groupKind) => !BUILT_IN_GROUPS.has(groupKind.split('/')[0] ?? ''))
+        .filter((groupKind) => !ONLY_SETTINGS.some((pattern) => pattern.test(groupKind)))
         .flatMap((groupKind) => this.index.inNamespace(groupKind, namespace))
-        .filter((object) => !templatePathOf(object))
-        .flatMap((object) => [nameOf(object), object.kind.toLowerCase()]),
-    );
+        .filter((object) => !templatePathOf(object));
+      const kindOf = ({ kind }: KubeObject): string => kind.toLowerCase();
+      const stems = objects.flatMap((each) => [
+        nameOf(each),
+        `${kindOf(each)}-${nameOf(each)}`,
+        `${kindOf(each)}-operated`,
+      ]);
+      return { count: objects.length, stems: new Set(stems), kinds: new Set(objects.map(kindOf)) };
+    });
   }
 
   private isFromTemplate(claimName: string, namespace: string): boolean {

@@ -1,7 +1,7 @@
 /** OpenShift admits a pod under an SCC that its ServiceAccount may use. */
 import { greatest, uniqueBy } from '../../model/collections';
 import type { PodSpec } from '../../model/kubernetes.generated';
-import { labelOf, nameOf, readLabels } from '../../model/object';
+import { isFromCluster, labelOf, nameOf, readLabels } from '../../model/object';
 import type { ObjectIndex } from '../../model/object-index';
 import { listSome } from '../../model/text';
 import type { Workload } from '../../model/workload';
@@ -107,17 +107,17 @@ export class SccAdmission {
     return sccFaults(pod, constraints, allocated, this.minor);
   }
 
-  /** Whoever made the account or its namespace may also have granted it an SCC. A bare Pod also has those of its creator. */
+  /**
+   * Whoever made the account or its namespace may also have granted it an SCC, and OpenShift's own namespaces
+   * may have a run level. A bare Pod also has the SCCs of its creator.
+   */
   private certaintyFor({ kind, namespace, pod }: Workload): Refusal['certainty'] {
+    const { index } = this;
     const account = accountNameOf(pod);
-    const owners =
-      account === 'default'
-        ? this.index.named('/Namespace', namespace)
-        : this.index.named(SERVICE_ACCOUNT, account, namespace);
-    const isDescribed =
-      owners.some(this.index.isSent) &&
-      (this.index.named('/Namespace', namespace).length > 0 || !namespace.startsWith('openshift-'));
-    return kind !== 'Pod' && isDescribed ? 'sure' : 'likely';
+    const home = index.named('/Namespace', namespace);
+    const owners = account === 'default' ? home : index.named(SERVICE_ACCOUNT, account, namespace);
+    const isOwn = owners.some((object) => index.isSent(object) && !isFromCluster(object));
+    return kind !== 'Pod' && isOwn && (home.length > 0 || !namespace.startsWith('openshift-')) ? 'sure' : 'likely';
   }
 
   private isExempt(namespace: string): boolean {

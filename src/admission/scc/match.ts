@@ -40,14 +40,14 @@ function idFaults(fault: Fault, id: number, ranges: readonly IdRange[] | undefin
     return [
       {
         ...fault,
-        text: `${fault.text}, which ${isUndecided ? 'may be' : 'is'} outside the namespace's range`,
+        text: `${fault.text} ${isUndecided ? 'perhaps ' : ''}outside the namespace's range`,
         isUndecided,
       },
     ];
   }
   if (ranges.some(({ min = 0, max = 0 }) => min <= id && id <= max)) return [];
   const allowed = ranges.map(({ min = 0, max = 0 }) => (min === max ? min : `${min} to ${max}`)).join(' or ');
-  return [{ ...fault, text: `${fault.text}, which is not ${allowed}` }];
+  return [{ ...fault, text: `${fault.text} and not ${allowed}` }];
 }
 
 function userFaults(pod: PodSpec, { runAsUser }: Constraints, namespace: KubeObject | undefined): SccFault[] {

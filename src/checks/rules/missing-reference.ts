@@ -11,7 +11,7 @@ import type { Targets } from '../../references/targets';
 import { indexOf, referencesOf, targetsOf } from '../derived';
 import { withoutRepeats } from '../group';
 import type { BuiltInRule, Violation } from '../rule';
-import { likelyMeant } from '../schema/spelling';
+import { areSlipApart, likelyMeant } from '../schema/spelling';
 import { serviceViolations } from '../services';
 import type { ValidatedObjects } from '../validated-objects';
 
@@ -38,13 +38,12 @@ class Unreferenced {
     if (!this.index.has(groupKind) || (groupKind === CLUSTER_ROLE && STOCK_CLUSTER_ROLE.test(name))) return undefined;
     const { byName, byNamespace } = remember(this.byUsage, usageOf(reference), () => this.find(reference));
     const neighbours = (byNamespace.get(namespace ?? 'default') ?? []).slice(0, MAX_CANDIDATES);
-    const slip = likelyMeant(name, neighbours.map(nameOf));
     return (
-      // `web-1` and `web-2` are two things, and no slip.
-      neighbours.find((each) => nameOf(each) === slip && slip.replace(/\d/g, '') !== name.replace(/\d/g, '')) ??
+      neighbours.find((each) => areSlipApart(name, nameOf(each))) ??
       // Kustomize adds a hash to the name of what it generates.
       neighbours.find((each) => nameOf(each).replace(/-[2456789bcdfghkmt]{10}$/, '') === name) ??
-      byName.get(name)?.[0]
+      // Secrets are often copied from one namespace into others.
+      (groupKind === SECRET ? undefined : byName.get(name)?.[0])
     );
   }
 
@@ -100,15 +99,18 @@ function missingPort({ from: object, field, name, port }: Reference, service: Ku
   const { type, ports } = specOf<ServiceSpec>(service);
   if (type === 'ExternalName' || !ports?.length) return undefined;
   // A Route's number is the pod's port, which a named targetPort does not tell.
-  const byPod = object.kind === 'Route' && typeof port === 'number';
+  const wanted = object.kind === 'Route' && /^\d+$/.test(`${port}`) ? Number(port) : port;
+  const byPod = object.kind === 'Route' && typeof wanted === 'number';
   const numbers = ports.map((each) => (byPod && each.targetPort) || each.port);
-  if (ports.some((each) => each.name === port) || numbers.some((each) => each === port || typeof each === 'string'))
+  if (ports.some((each) => each.name === wanted) || numbers.some((each) => each === wanted || typeof each === 'string'))
     return undefined;
+  // ingress-nginx also takes the pod's port.
+  const mayWork = object.kind === 'Ingress' && ports.some(({ targetPort }) => targetPort === wanted);
   const offered = ports.map((each, position) =>
     each.name ? `${each.name} (${numbers[position]})` : `${numbers[position]}`,
   );
   return {
-    severity: 'error',
+    severity: mayWork ? 'warning' : 'error',
     object,
     field,
     message: `It sends traffic to ${byPod ? 'target ' : ''}port ${port} of Service ${name}, which has only ${listSome(offered)}.`,

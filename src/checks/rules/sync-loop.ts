@@ -1,5 +1,5 @@
 import { groupBy, valueAt } from '../../model/collections';
-import { describe, type FieldPath, groupOf, type KubeObject } from '../../model/object';
+import { describe, type FieldPath, groupOf, isFromCluster, type KubeObject } from '../../model/object';
 import type { ObjectIndex } from '../../model/object-index';
 import { CLUSTER_ROLE } from '../../model/rbac';
 import { hookOf, isAppliedServerSide } from '../../model/sync-options';
@@ -49,8 +49,7 @@ function* autoscaledReplicas(index: ObjectIndex): Iterable<Drift> {
 
 function* aggregatedRules(index: ObjectIndex): Iterable<Drift> {
   for (const object of index.all(CLUSTER_ROLE)) {
-    // A copy from the cluster has the rules that the controller wrote.
-    if (!object.aggregationRule || !object.rules || object.metadata?.uid || !index.isSent(object)) continue;
+    if (!object.aggregationRule || !object.rules || !index.isSent(object)) continue;
     yield {
       object,
       field: ['rules'],
@@ -99,7 +98,7 @@ export function syncLoop(applicationOf: ApplicationFinder): BuiltInRule {
           continue;
         }
         // Hooks are no part of the sync status.
-        if (!isApplied(object) || hookOf(object) !== undefined) continue;
+        if (!isApplied(object) || hookOf(object) !== undefined || isFromCluster(object)) continue;
         if (applications.some((application) => ignores(application, object, field, managers))) continue;
         const loops = own !== undefined && selfHeals(own);
         const outcome = loops ? 'Self-heal will sync it again and again' : 'Argo CD will keep finding it OutOfSync';

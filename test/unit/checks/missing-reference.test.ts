@@ -76,7 +76,9 @@ test('what comes from elsewhere is no finding', () => {
 test('an unused object of nearly that name draws a warning in any namespace', () => {
   expect(found([fromMap('setings'), configMap('settings')])).toEqual(one(/^warning.*Did you mean settings/));
   expect(found([fromMap('settings'), configMap('settings-7g2k5hd9fm')])).toEqual(one(/^warning/));
-  expect(found([fromMap('shard-2'), configMap('shard-1')])).toEqual([]);
+  expect(found([fromMap('my-settings'), configMap('mysettings')])).toEqual(one(/^warning/));
+  expect(found([fromMap('shard2'), configMap('shard1')])).toEqual([]);
+  expect(found([fromMap('orders-ro'), configMap('orders-rw')])).toEqual([]);
   expect(
     found([
       account('web'),
@@ -109,15 +111,18 @@ test('a volume that nothing mounts is only a warning', () => {
 });
 
 test("an Ingress names the Service's port, and a Route the pod's", () => {
-  const counts = [
-    ingress({ number: 80 }),
-    ingress({ name: 'http' }),
-    route(8080),
-    ingress({ number: 8080 }),
-    ingress({ name: 'web' }),
-    route(80),
-  ].map((from) => found([from, backend]).length);
-  expect(counts).toEqual([0, 0, 0, 1, 1, 1]);
+  const severityOf = (from) => found([from, backend])[0]?.split(':')[0];
+  for (const sound of [ingress({ number: 80 }), ingress({ name: 'http' }), route(8080), route('8080')])
+    expect(severityOf(sound)).toBeUndefined();
+  expect([ingress({ number: 8080 }), ingress({ name: 'web' }), route(80)].map(severityOf)).toEqual([
+    'warning',
+    'error',
+    'error',
+  ]);
+});
+
+test('a dump of a cluster may leave out any kind', () => {
+  expect(found([edited(namespace(), 'metadata.uid', 'a1'), web({ serviceAccountName: 'web' })])).toEqual([]);
 });
 
 describe('a Service', () => {

@@ -139,11 +139,8 @@ export class PodAdmission {
   }
 
   private podSecurityRefusalOf(workload: Workload, pod: Pod): Refusal | undefined {
-    const copies = this.index.named('/Namespace', workload.namespace);
-    if (copies.length === 0) return undefined;
-    // A sync leaves alone the labels that only the cluster's copy has.
-    const labels = Object.assign({}, ...copies.toReversed().map(({ metadata }) => readLabels(metadata?.labels)));
-    const policy = policyOf(labels, this.minor);
+    const [home] = this.index.named('/Namespace', workload.namespace);
+    const policy = home && policyOf(readLabels(home.metadata?.labels), this.minor);
     if (!policy) return undefined;
     const refusals = (this.scc?.admitted(workload, pod) ?? [pod.spec]).map((spec) =>
       podSecurityRefusal({ ...pod, spec }, workload.namespace, policy),

@@ -11,6 +11,11 @@ const OUTCOMES = {
   undecided: { severity: 'unknown', lead: 'Its pods may be refused' },
 } as const;
 
+/** It wants no pod, so a refusal shows only when it is scaled up, or gets a node. */
+function isIdle(context: ClusterContext, workload: Workload): boolean {
+  return (workload.kind === 'DaemonSet' ? wantedOf(context, workload) : workload.maxReplicas) === 0;
+}
+
 function shortfallOf(context: ClusterContext, workload: Workload): Violation | undefined {
   const room = admissionOf(context).quotaRoomIn(workload.namespace);
   const limit = room?.limits.get(workload);
@@ -47,12 +52,8 @@ export const podRefused: BuiltInRule = {
       const { object, templatePath } = workload;
       for (const { certainty, reason, remedy, field } of admission.refusalsOf(workload)) {
         const { severity, lead } = OUTCOMES[certainty];
-        // One that is scaled to nothing fails only when it is scaled up.
-        const isIdle =
-          severity === 'error' &&
-          Math.max(wantedOf(context, workload), workload.kind === 'DaemonSet' ? 0 : workload.maxReplicas) === 0;
         yield {
-          severity: isIdle ? 'warning' : severity,
+          severity: severity === 'error' && isIdle(context, workload) ? 'warning' : severity,
           object,
           field: field?.length ? [...templatePath, ...field] : [],
           message: `${lead}: ${reason}.`,

@@ -1,5 +1,5 @@
 import { CLAIM } from '../../model/claims';
-import { groupBy, valueAt } from '../../model/collections';
+import { groupBy, remember, valueAt } from '../../model/collections';
 import { SYNC_WAVE } from '../../model/keys';
 import type { PersistentVolumeClaimSpec } from '../../model/kubernetes.generated';
 import { annotationOf, describe, groupKindOf, type KubeObject, nameOf, namespaceOf, specOf } from '../../model/object';
@@ -15,32 +15,29 @@ import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
 /** Waves order objects only within one Application, which is a component, or all of anyone's YAML. */
 class Order {
-  private lastSteps?: Map<string, SyncStep>;
+  private members?: ReadonlyMap<string, readonly KubeObject[]>;
+  private readonly lastObjects = new Map<string, KubeObject>();
 
   constructor(private readonly context: ClusterContext) {}
 
-  /** The step of `other`, if it is of the same Application as `object`, and later. */
-  stepAfter(object: KubeObject, other: KubeObject): SyncStep | undefined {
+  /** Whether `other` is of the same Application as `object`, and comes later. */
+  isAfter(object: KubeObject, other: KubeObject): boolean {
     const [own, step] = [syncStepOf(object), syncStepOf(other)];
-    const isLater = own && step && compareSteps(step, own) > 0 && indexOf(this.context).isSent(other);
-    return isLater && this.applicationOf(object) === this.applicationOf(other) ? step : undefined;
+    if (!own || !step || compareSteps(step, own) <= 0) return false;
+    return indexOf(this.context).isSent(other) && this.applicationOf(object) === this.applicationOf(other);
   }
 
   /** Argo CD does not wait for the last step. */
   hasLaterStep(object: KubeObject): boolean {
-    this.lastSteps ??= new Map(
-      Array.from(
-        groupBy(this.context.objects, (each) => this.applicationOf(each)),
-        ([application, objects]) => [
-          application,
-          objects
-            .flatMap((each) => syncStepOf(each) ?? [])
-            .sort(compareSteps)
-            .at(-1) as SyncStep,
-        ],
+    const application = this.applicationOf(object);
+    this.members ??= groupBy(this.context.objects, (each) => this.applicationOf(each));
+    const last = remember(this.lastObjects, application, () =>
+      (this.members?.get(application) ?? []).reduce(
+        (latest, each) => (this.isAfter(latest, each) ? each : latest),
+        object,
       ),
     );
-    return compareSteps(this.lastSteps.get(this.applicationOf(object)) as SyncStep, syncStepOf(object) as SyncStep) > 0;
+    return this.isAfter(object, last);
   }
 
   private applicationOf(object: KubeObject): string {
@@ -61,7 +58,7 @@ function waitsForPods(context: ClusterContext, workload: Workload): boolean {
 function neededLater(reference: Reference, sources: readonly KubeObject[], order: Order): Violation | undefined {
   const { from: object, field, slack } = reference;
   const [source] = sources;
-  if (!source || slack === 'optional' || !sources.every((each) => order.stepAfter(object, each))) return undefined;
+  if (!source || slack === 'optional' || !sources.every((each) => order.isAfter(object, each))) return undefined;
   const { phase, wave } = syncStepOf(object) as SyncStep;
   const isOtherPhase = syncStepOf(source)?.phase !== phase;
   return {
@@ -79,7 +76,7 @@ function hasVolume(claim: KubeObject, index: ObjectIndex, order: Order): boolean
   const classOf = (object: KubeObject): unknown => valueAt(object, ['spec', 'storageClassName']);
   return index
     .all('/PersistentVolume')
-    .some((volume) => classOf(volume) === classOf(claim) && !order.stepAfter(claim, volume));
+    .some((volume) => classOf(volume) === classOf(claim) && !order.isAfter(claim, volume));
 }
 
 /** Undefined if the input does not tell. */
@@ -114,7 +111,7 @@ function* unboundClaims(context: ClusterContext, order: Order): Iterable<Violati
     const key = keyOf(namespaceOf(object), nameOf(object));
     const users = (uses.get(key) ?? []).map(({ from }) => from);
     const waits = bindsOnFirstUse(object, index);
-    if (waits === false || reserved.has(key) || !users.every((user) => order.stepAfter(object, user))) continue;
+    if (waits === false || reserved.has(key) || !users.every((user) => order.isAfter(object, user))) continue;
     const [first] = users.sort((left, right) =>
       compareSteps(syncStepOf(left) as SyncStep, syncStepOf(right) as SyncStep),
     );

@@ -90,11 +90,10 @@ function inspectCronJob(object: KubeObject, report: Report): void {
 
 function inspectNamespace({ metadata }: KubeObject, report: Report): void {
   for (const [key, value] of Object.entries(metadata?.labels ?? {})) {
-    if (!key.startsWith(`${POD_SECURITY}/`)) continue;
+    const [, prefix, version] = /^(.*)\/(?:enforce|audit|warn)(-version)?$/.exec(key) ?? [];
+    if (prefix !== POD_SECURITY) continue;
     const path = ['metadata', 'labels', key];
-    const [, mode, version] = /\/(enforce|audit|warn)(-version)?$/.exec(key) ?? [];
-    if (!mode) report(path, 'is not a label of Pod Security: use enforce, audit or warn, with or without -version');
-    else if (!version) inspectChoice(value, ['privileged', 'baseline', 'restricted'], path, report);
+    if (!version) inspectChoice(value, ['privileged', 'baseline', 'restricted'], path, report);
     else if (!/^(?:latest|v1\.(?:0|[1-9]\d*))$/.test(value))
       report(path, `is ${quote(value)}, but must be latest or a version such as v1.31`);
   }

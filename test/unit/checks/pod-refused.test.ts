@@ -291,6 +291,7 @@ describe('the limit that placement is given', () => {
   test('is none, zero, or what a quota leaves, and the inventory counts', () => {
     expect(answersFor([web()])).toEqual([[undefined, false]]);
     expect(answersFor([web()], [namespace(enforcing('restricted'))])).toEqual([[0, false]]);
+    expect(answersFor([namespace(), web()], [namespace(enforcing('restricted'))])).toEqual([[undefined, false]]);
     expect(answersFor([namespace(), web({ serviceAccountName: 'gone' })])).toEqual([[0, false]]);
     expect(answersFor([web(), deployment('api', 2)], [quota({ pods: '5' })])).toEqual([
       [3, false],

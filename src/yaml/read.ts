@@ -9,7 +9,7 @@ export const MAX_DEPTH = 200;
 /** How many values the aliases of one file may add to it. */
 const MAX_ALIASED_VALUES = 2_000_000;
 /** Each respelling parses its document again. This many characters of that, in one file, take a few seconds. */
-const MAX_PARSED_AGAIN = 200_000_000;
+const MAX_PARSED_AGAIN = 50_000_000;
 
 export class YamlError extends Error {
   constructor(

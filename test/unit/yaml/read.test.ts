@@ -34,3 +34,12 @@ test('fields and errors keep their lines', () => {
   expect(errorLines('a: [\n]\nb: 1\nc: d: e\n')).toEqual([4]);
   expect(errorLines('a: "open\nb: 1\nc: 2\nd: 3\n')).toEqual([2]);
 });
+
+test('a long list with no indentation is read, and what follows it is left as it is', () => {
+  const items = Array.from({ length: 20_000 }, (_, index) => ({ index }));
+  const text = `a: ${JSON.stringify(items, null, '\t')} # and,\nb: |\n  c,\n  ]\n`;
+  expect(read(text).value).toEqual({ a: items, b: 'c,\n]\n' });
+});
+
+test('lines may end in a carriage return alone', () =>
+  expect(read('a: [\r1,\r]\rb: 2\r').value).toEqual({ a: [1], b: 2 }));

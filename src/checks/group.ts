@@ -1,5 +1,5 @@
-import { compareText, groupBy, sortedUnique } from '../model/collections';
-import { type Finding, RENDER_ERROR } from './rule';
+import { compareText, groupBy, sortedUnique, uniqueBy } from '../model/collections';
+import { type Finding, RENDER_ERROR, type Violation } from './rule';
 
 const SEVERITY_ORDER = ['error', 'warning', 'unknown'];
 
@@ -25,4 +25,10 @@ export function groupFindings(findings: readonly Finding[]): Finding[] {
       (left.line ?? 0) - (right.line ?? 0) ||
       compareText(findingKey(left), findingKey(right)),
   );
+}
+
+/** An object may name one thing in several places. */
+export function withoutRepeats(violations: readonly (Violation | undefined)[]): Violation[] {
+  const found = violations.filter((violation) => violation !== undefined);
+  return [...groupBy(found, ({ object }) => object).values()].flatMap((own) => uniqueBy(own, ({ message }) => message));
 }

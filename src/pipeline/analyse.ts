@@ -1,3 +1,4 @@
+import { applicationOf } from '../argocd/application';
 import { invalidArgoCdObject } from '../argocd/check';
 import type { ClusterContext, Finding, Origin, Rule, RuleContext } from '../checks/rule';
 import { builtInRules } from '../checks/rules';
@@ -76,7 +77,7 @@ export class Analysis {
   }
 
   /** Before waivers. Each has at most one environment. */
-  findings(builtIn = builtInRules(this.validated)): Finding[] {
+  findings(builtIn = builtInRules(this.validated, this.applicationOf)): Finding[] {
     const { state, validated, placement, originOf } = this;
     const shared = {
       evidence: this.evidence,
@@ -149,6 +150,11 @@ export class Analysis {
       return own;
     });
   }
+
+  private readonly applicationOf = ({ environment, component }: Origin): KubeObject | undefined => {
+    const file = this.releases.find((release) => release.environment === environment)?.applications;
+    return file && environment && component ? applicationOf(file.objects, environment, component) : undefined;
+  };
 
   private readonly originOf = (object: KubeObject): Origin | undefined => this.origins.get(object);
 }

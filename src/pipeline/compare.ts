@@ -2,6 +2,7 @@
 import { applicationOf } from '../argocd/application';
 import { losesGrantFor } from '../argocd/retired';
 import type { Finding } from '../checks/rule';
+import { invalidObject } from '../checks/rules/invalid-object';
 import { objectsIn } from '../model/object-file';
 import { isNode } from '../placement/nodes';
 import { compareSides, type LocatedChange, type Owner } from '../plan/compare';
@@ -110,6 +111,17 @@ export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Compari
     findings: after.length > 0 ? analysis.findings() : [],
   });
   return { server, changes, before: checked(earlier), after: checked(later) };
+}
+
+export function isInvalid({ rule, severity }: Finding): boolean {
+  return rule === 'invalid-object' && severity === 'error';
+}
+
+/** Its objects stay as they are, but its declared version may have moved. */
+export function unchangedCluster(server: string, settings: ClusterSettings, releases: readonly Release[]): Comparison {
+  const analysis = new Analysis({ ...settings, rulesOf: undefined, releases });
+  const findings = analysis.findings([invalidObject(analysis.validated)]).filter(isInvalid);
+  return { server, changes: [], before: { environments: [], findings: [] }, after: { environments: [], findings } };
 }
 
 /** The changes of all clusters, with the findings that come and go once `waive` has had its say. */

@@ -6,7 +6,7 @@ import { filesIn, type Snapshot } from '../release/git';
 import { parseStored, StoredRelease, storedReleases } from '../release/read';
 import { StoredDist } from '../release/stored-dist';
 import { type Waiting, waitingIn } from '../stages/waiting';
-import { type Comparison, compareCluster, type Lifetimes } from './compare';
+import { type Comparison, compareCluster, isInvalid, type Lifetimes, unchangedCluster } from './compare';
 import { replacesNeighbour } from './next-release';
 import type { Task } from './threads';
 
@@ -29,8 +29,7 @@ export interface ClusterHistory {
 }
 
 export interface ClusterPlan {
-  /** Absent if the cluster does not change. */
-  readonly comparison?: Comparison;
+  readonly comparison: Comparison;
   readonly waiting: readonly Waiting[];
 }
 
@@ -72,7 +71,12 @@ export const planTask: Task<PlanInput, ClusterHistory, ClusterPlan> = {
         names.before.length === written.length + held.length &&
         written.every((each) => isSame(base.get(each.environment), each)) &&
         held.every(({ stored }) => base.get(stored.environment)?.equals(stored));
-      if (isUnchanged) return { waiting };
+      const cluster = project.settingsOf(project.clusters.get(server) ?? []);
+      if (isUnchanged)
+        return renderer.attempt(names.rendered, () => ({
+          comparison: unchangedCluster(server, cluster, written),
+          waiting,
+        }));
 
       const after = [...written, ...staying()];
       const current = new Map(
@@ -88,11 +92,11 @@ export const planTask: Task<PlanInput, ClusterHistory, ClusterPlan> = {
         return changes.map((change) => ({ ...change, environment }));
       });
       return renderer.attempt(names.rendered, () => {
-        const comparison = compareCluster(
-          { ...project.settingsOf(project.clusters.get(server) ?? []), server, before, after, revision },
-          lifetimes,
-        );
-        return { comparison: { ...comparison, changes: [...comparison.changes, ...settings] }, waiting };
+        const comparison = compareCluster({ ...cluster, server, before, after, revision }, lifetimes);
+        const changes = [...comparison.changes, ...settings];
+        // dist does not record the version that it was made for, and `synth` wrote it with no such error.
+        const findings = comparison.before.findings.filter((finding) => !isInvalid(finding));
+        return { comparison: { ...comparison, changes, before: { ...comparison.before, findings } }, waiting };
       });
     };
   },

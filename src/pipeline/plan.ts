@@ -72,7 +72,7 @@ export async function planFleet(
   );
   const input = { snapshot, argoCdListing: scope.stored.argoCdListing, lifetimes, unopened };
   const { results, findings } = await runTask(project, planTask, input, clusters, options);
-  const comparisons = results.flatMap(({ comparison }) => comparison ?? []);
+  const comparisons = results.map(({ comparison }) => comparison);
   const ofSource = [...project.sharedFindings(), ...findings];
   // A finding is shown for a neighbour too, since the chosen environment may be its cause.
   const changes = changesIn(comparisons, (raw, checked, time) =>

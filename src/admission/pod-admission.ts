@@ -2,43 +2,30 @@ import { CLAIM, templateClaimMatcher } from '../model/claims';
 import type { ClusterFacts } from '../model/cluster';
 import { groupBy, remember, valueAt } from '../model/collections';
 import type { PodSpec } from '../model/kubernetes.generated';
-import { type KubeObject, type Labels, nameOf, namespaceOf, readLabels } from '../model/object';
-import { ObjectIndex } from '../model/object-index';
+import { type Labels, nameOf, namespaceOf, readLabels } from '../model/object';
+import type { ObjectIndex } from '../model/object-index';
 import { NEWEST_MINOR } from '../model/served';
 import { isApplied } from '../model/sync-order';
 import type { Workload } from '../model/workload';
+import type { Placement } from '../placement/placement';
+import type { PodLimit, PodLimits } from '../placement/pod-limits';
 import { accountReferenceOf } from '../references/of-pods';
 import { Targets } from '../references/targets';
 import { clusterMinorIn, isOpenShift } from './cluster';
 import { limitRangeRefusal } from './limit-range';
 import { podSecurityRefusal, policyOf } from './pod-security';
-import { type Contention, type PodLimit, QuotaRoom } from './quota-room';
+import { type Contention, QuotaRoom } from './quota-room';
 import { type Quota, quotaOf, unstatedResourceRefusal } from './quota-usage';
 import type { Pod, Refusal } from './refusal';
 import { withDefaults } from './resources';
 import { SccAdmission } from './scc/admission';
 import { webhookRefusalsIn } from './webhook';
 
-export type { PodLimit };
-
 const QUOTA = '/ResourceQuota';
 const LIMIT_RANGE = '/LimitRange';
 
-export interface AdmissionInput {
-  readonly objects: readonly KubeObject[];
-  readonly evidence?: readonly KubeObject[];
-  readonly facts?: ClusterFacts;
-  /** Those among `objects`. Answers are about these very values. */
-  readonly workloads: readonly Workload[];
-  /**
-   * How many pods a DaemonSet wants. It is asked only under a quota, and never by the constructor.
-   * @default - 1
-   */
-  readonly daemonPodsOf?: (workload: Workload) => number;
-}
-
 /** What the API server's admission does to the pods of one cluster. Each answer is worked out when first asked for. */
-export class PodAdmission {
+export class PodAdmission implements PodLimits {
   private readonly minor: number;
   private readonly scc: SccAdmission | undefined;
   private readonly targets: Targets;
@@ -47,16 +34,17 @@ export class PodAdmission {
   private readonly rooms = new Map<string, QuotaRoom>();
   private webhooks?: ReadonlyMap<Workload, Refusal>;
   private byNamespace?: ReadonlyMap<string, readonly Workload[]>;
-  private contended?: ReadonlyMap<Workload, string>;
   private defaultPriorityClass?: string;
 
+  /** Answers are about the placement's very `workloads`. */
   constructor(
-    private readonly input: AdmissionInput,
-    private readonly index = new ObjectIndex(input.objects, input.evidence),
+    private readonly index: ObjectIndex,
+    facts: ClusterFacts | undefined,
+    private readonly placement: Pick<Placement, 'workloads' | 'wantedBy'>,
   ) {
-    this.minor = clusterMinorIn(index, input.facts) ?? NEWEST_MINOR;
+    this.minor = clusterMinorIn(index, facts) ?? NEWEST_MINOR;
     this.scc =
-      input.workloads.length > 0 && isOpenShift(index, input.facts) ? new SccAdmission(index, this.minor) : undefined;
+      placement.workloads.length > 0 && isOpenShift(index, facts) ? new SccAdmission(index, this.minor) : undefined;
     this.targets = new Targets(index);
   }
 
@@ -75,14 +63,12 @@ export class PodAdmission {
 
   /** Why fewer pods may be admitted than `limitOf` says. */
   readonly doubtOf = (workload: Workload): string | undefined => {
-    this.contended ??= new Map(
-      this.contentions().flatMap(({ workloads, reason }) => workloads.map((each) => [each, reason] as const)),
-    );
+    const room = this.quotaRoomIn(workload.namespace);
     const account = accountReferenceOf(workload);
     const reason =
       this.refusalsOf(workload).find(({ certainty }) => certainty !== 'sure')?.reason ??
-      this.contended.get(workload) ??
-      this.quotaRoomIn(workload.namespace)?.crowdedOut.get(workload) ??
+      room?.contended.get(workload) ??
+      room?.crowdedOut.get(workload) ??
       (this.targets.absenceOf(account) === 'likely' ? `ServiceAccount ${account.name} is not in the input` : undefined);
     return reason && `its pods may be refused, because ${reason}`;
   };
@@ -95,7 +81,7 @@ export class PodAdmission {
       const annotations = readLabels(valueAt(object, [...templatePath, 'metadata', 'annotations']) as Labels);
       const pod = { annotations, spec: workload.pod };
       const ranges = this.index.inNamespace(LIMIT_RANGE, namespace);
-      this.webhooks ??= webhookRefusalsIn(this.index, this.input.workloads);
+      this.webhooks ??= webhookRefusalsIn(this.index, this.placement.workloads);
       return [
         this.scc?.refusalOf(workload, pod),
         this.podSecurityRefusalOf(workload, pod),
@@ -106,16 +92,12 @@ export class PodAdmission {
     });
   }
 
-  private wantedOf(workload: Workload): number {
-    return workload.kind === 'DaemonSet' ? (this.input.daemonPodsOf?.(workload) ?? 1) : workload.replicas;
-  }
-
   /** Undefined for a namespace without a quota. Workloads that are refused outright take no part. */
   quotaRoomIn(namespace: string): QuotaRoom | undefined {
     const quotas = this.quotasIn(namespace);
     if (quotas.length === 0) return undefined;
     return remember(this.rooms, namespace, () => {
-      this.byNamespace ??= groupBy(this.input.workloads, (workload) => workload.namespace);
+      this.byNamespace ??= groupBy(this.placement.workloads, (workload) => workload.namespace);
       const workloads = (this.byNamespace.get(namespace) ?? []).filter(
         (workload) =>
           isApplied(workload.object) && this.refusalsOf(workload).every(({ certainty }) => certainty !== 'sure'),
@@ -123,7 +105,11 @@ export class PodAdmission {
       const isFromTemplate = templateClaimMatcher(workloads.map(({ object }) => object));
       return new QuotaRoom(
         quotas,
-        workloads.map((workload) => ({ workload, pod: this.counted(workload), wanted: this.wantedOf(workload) })),
+        workloads.map((workload) => ({
+          workload,
+          pod: this.counted(workload),
+          wanted: this.placement.wantedBy(workload),
+        })),
         this.index.inNamespace(CLAIM, namespace).filter((claim) => !isFromTemplate(nameOf(claim))),
       );
     });

@@ -4,6 +4,7 @@ import { type KubeObject, nameOf } from '../model/object';
 import { hookOf } from '../model/sync-options';
 import { runsToCompletion, type Workload } from '../model/workload';
 import { describeAmount } from '../placement/demands';
+import type { PodLimit } from '../placement/pod-limits';
 import { type Allowance, claimUsageOf, counts, podUsageOf, type Quota } from './quota-usage';
 
 export interface Demand {
@@ -11,13 +12,6 @@ export interface Demand {
   /** As admission leaves it. */
   readonly pod: PodSpec;
   readonly wanted: number;
-}
-
-/** The most pods of a workload that admission lets exist at once. */
-export interface PodLimit {
-  readonly pods: number;
-  /** A clause that can follow "because". */
-  readonly reason: string;
 }
 
 /** Workloads that each fit a quota alone, and not together. The order of their pods decides which goes short. */
@@ -65,6 +59,9 @@ export class QuotaRoom {
   /** For pods that end, and have room only while those that stay are not all there: why. */
   readonly crowdedOut = new Map<Workload, string>();
 
+  /** For pods that stay, and share a quota that is too small for them all: why. */
+  readonly contended = new Map<Workload, string>();
+
   /** `claims` are those that stand alone, and come from no template. */
   constructor(quotas: readonly Quota[], demands: readonly Demand[], claims: readonly KubeObject[]) {
     const users = demands.map((demand) => ({ demand, usageOf: podUsageOf(demand.pod, demand.workload.object) }));
@@ -99,12 +96,11 @@ export class QuotaRoom {
       if (pods < (this.limits.get(workload)?.pods ?? Infinity))
         this.limits.set(workload, { pods, reason: describeShare(quota, allowance, each, ahead) });
     }
-    if (total <= amount || shares.some(({ lasting }) => lasting > amount)) return;
-    this.contentions.push({
-      quota: quota.object,
-      field: name,
-      workloads: shares.filter(({ lasting }) => lasting > 0).map(({ workload }) => workload),
-      reason: `${describeAllowance(quota, allowance)}, and the namespace needs ${describeAmount(resource, total)}`,
-    });
+    if (total <= amount) return;
+    const workloads = shares.filter(({ lasting }) => lasting > 0).map(({ workload }) => workload);
+    const reason = `${describeAllowance(quota, allowance)}, and the namespace needs ${describeAmount(resource, total)}`;
+    const isOneTooLarge = shares.some(({ lasting }) => lasting > amount);
+    if (!isOneTooLarge) this.contentions.push({ quota: quota.object, field: name, workloads, reason });
+    for (const workload of workloads.length > 1 || ofClaims > 0 ? workloads : []) this.contended.set(workload, reason);
   }
 }

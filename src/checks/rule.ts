@@ -1,6 +1,8 @@
+import type { PodAdmission } from '../admission/pod-admission';
 import type { ClusterFacts } from '../model/cluster';
 import type { FieldPath, KubeObject } from '../model/object';
 import type { ObjectFile } from '../model/object-file';
+import type { ObjectIndex } from '../model/object-index';
 import type { Scopes } from '../model/scope';
 import type { Scenario } from '../model/survival';
 import type { Workload } from '../model/workload';
@@ -32,6 +34,8 @@ export interface RuleContext {
 export interface ClusterContext extends RuleContext {
   readonly placement: Placement;
   readonly originOf: (object: KubeObject) => Origin | undefined;
+  readonly index: ObjectIndex;
+  readonly admission: PodAdmission;
   readonly survival: Survival;
   /** What the object's environment promises to survive or, with no object, what any on the server does. */
   readonly promisesOf: (object?: KubeObject) => readonly Scenario[];

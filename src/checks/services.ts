@@ -7,7 +7,7 @@ import { containersOf, type Workload } from '../model/workload';
 import { SERVICE } from '../references/of-objects';
 import { SelectedPods, type ServiceSpec, templateSelectorOf } from '../references/selected-pods';
 import type { Absence, Targets } from '../references/targets';
-import { appliedWorkloadsOf, indexOf, targetsOf } from './derived';
+import { appliedWorkloadsOf, targetsOf } from './derived';
 import type { ClusterContext, Violation } from './rule';
 import { areSlipApart } from './schema/spelling';
 
@@ -83,7 +83,7 @@ function unnamedPorts(service: KubeObject, selected: readonly Workload[], absenc
 
 /** `unread` are the namespaces with a malformed object, which may be the workload that a Service needs. */
 export function* serviceViolations(context: ClusterContext, unread: ReadonlySet<string>): Iterable<Violation> {
-  const index = indexOf(context);
+  const { index } = context;
   if (!index.has(SERVICE)) return;
   const targets = targetsOf(context);
   const pods = new SelectedPods(appliedWorkloadsOf(context));

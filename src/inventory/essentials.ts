@@ -128,9 +128,14 @@ const KEPT: Readonly<Record<string, (object: KubeObject) => object | undefined>>
   '/Namespace': (object) => ({
     metadata: {
       ...pick(object.metadata, ['name', 'labels']),
-      annotations: annotationsOf(object, (key) => key === PROJECT_NODE_SELECTOR),
+      annotations: annotationsOf(
+        object,
+        (key) => key === PROJECT_NODE_SELECTOR || key.startsWith('openshift.io/sa.scc.'),
+      ),
     },
   }),
+  '/ServiceAccount': ({ metadata }) => ({ metadata: pick(metadata, ['name', 'namespace']) }),
+  '/ResourceQuota': specFields('hard', 'scopes', 'scopeSelector'),
   '/LimitRange': specFields('limits'),
   '/PersistentVolume': ofVolume,
   '/PersistentVolumeClaim': specFields(

@@ -5,6 +5,7 @@ import { podSpecOf } from '../model/running-pods';
 import { controllerOf } from '../model/workload';
 import { looksTyped } from '../yaml/write';
 import { essentialsOf } from './essentials';
+import { sccGrantsIn } from './scc-grants';
 
 const HEADER = '# Written by `cdk8s-fleet inventory`. Run it again when nodes or pools change.\n';
 
@@ -56,7 +57,8 @@ function textOf(essentials: object): string {
 
 /** What placement needs of a cluster, as Kubernetes objects in a fixed order. */
 export function inventoryText(objects: readonly KubeObject[]): string {
-  const kept = withStableNames(uniqueBy(objects, describe).flatMap((object) => essentialsOf(object) ?? []));
+  const unique = uniqueBy(objects, describe);
+  const kept = [...withStableNames(unique.flatMap((object) => essentialsOf(object) ?? [])), ...sccGrantsIn(unique)];
   return (
     HEADER +
     kept

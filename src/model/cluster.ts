@@ -28,6 +28,11 @@ export interface Pool {
   readonly nodeSelector?: LabelSelector | null;
   /** Taints on the pool's nodes, which its DaemonSets tolerate. Those of masters and arbiters are known. */
   readonly taints?: readonly Taint[];
+  /**
+   * How many of its nodes an upgrade drains at once, for `survive`. The inventory's MachineConfigPool comes first.
+   * @default 1
+   */
+  readonly maxUnavailable?: number | `${number}%`;
 }
 
 /** What is declared about a cluster. These facts alone decide what constructs render. */
@@ -62,7 +67,7 @@ export interface Cluster extends ClusterFacts {
 }
 
 /** The pool of the nodes labelled `node-role.kubernetes.io/<name>`. */
-export function rolePool(name: string, options: Pick<Pool, 'taints'> = {}): Pool {
+export function rolePool(name: string, options: Pick<Pool, 'taints' | 'maxUnavailable'> = {}): Pool {
   return { name, nodeSelector: { matchLabels: { [roleLabel(name)]: '' } }, ...options };
 }
 

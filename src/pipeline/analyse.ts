@@ -1,3 +1,4 @@
+import { PodAdmission } from '../admission/pod-admission';
 import { applicationOf } from '../argocd/application';
 import { invalidArgoCdObject } from '../argocd/check';
 import type { ClusterContext, Finding, Origin, Rule, RuleContext } from '../checks/rule';
@@ -13,6 +14,7 @@ import { type ClusterFacts, poolsOf } from '../model/cluster';
 import { compareText, uniqueBy } from '../model/collections';
 import { describe, type KubeObject } from '../model/object';
 import { type ObjectFile, objectsIn } from '../model/object-file';
+import { ObjectIndex } from '../model/object-index';
 import { Scopes } from '../model/scope';
 import type { Scenario } from '../model/survival';
 import { Placement } from '../placement/placement';
@@ -52,6 +54,8 @@ export class Analysis {
   /** A single `undefined` for anyone's YAML. Among a fleet's releases, such YAML belongs to each environment. */
   private readonly environments: readonly (string | undefined)[];
   readonly validated: ValidatedObjects;
+  private readonly index: ObjectIndex;
+  private readonly admission: PodAdmission;
   private readonly evidence: readonly KubeObject[];
   private readonly origins = new Map<KubeObject, Origin>();
 
@@ -72,7 +76,11 @@ export class Analysis {
       ),
     );
     this.evidence = inventory.length > 1 ? uniqueBy(objectsIn(inventory), describe) : objectsIn(inventory);
-    this.placement = new Placement(this.validated.wellFormed, this.evidence, facts && poolsOf(facts));
+    this.index = new ObjectIndex(this.validated.wellFormed, this.evidence);
+    const limitsOn = (placement: Placement): PodAdmission =>
+      placement === this.placement ? this.admission : this.admissionOf(placement);
+    this.placement = new Placement(this.validated.wellFormed, this.evidence, facts && poolsOf(facts), limitsOn);
+    this.admission = this.admissionOf(this.placement);
     this.survival = new Survival(this.placement, this.validated.malformed);
   }
 
@@ -92,6 +100,8 @@ export class Analysis {
       workloads: placement.workloads,
       placement,
       originOf,
+      index: this.index,
+      admission: this.admission,
       survival: this.survival,
       promisesOf: (object) => this.promisesOf(object) ?? [],
     };
@@ -128,6 +138,10 @@ export class Analysis {
 
   parts(): EnvironmentPart[] {
     return this.environments.map((environment) => this.partOf(environment));
+  }
+
+  private admissionOf(placement: Placement): PodAdmission {
+    return new PodAdmission(this.index, this.state.facts, placement);
   }
 
   private partOf(environment: string | undefined): EnvironmentPart {

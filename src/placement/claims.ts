@@ -44,7 +44,7 @@ const DEFAULT_CLASS = ['storageclass.kubernetes.io', 'storageclass.beta.kubernet
 export const MOUNTED_SOURCES = ['local', 'hostPath', 'nfs', 'cephfs', 'azureFile'];
 const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
 
-function isDefaultClass(storageClass: KubeObject): boolean {
+export function isDefaultClass(storageClass: KubeObject): boolean {
   return DEFAULT_CLASS.some((key) => annotationOf(storageClass, key) === 'true');
 }
 

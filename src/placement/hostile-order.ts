@@ -1,9 +1,10 @@
 /** Looks for an order of scheduling that leaves one workload short, by packing the others onto its nodes first. */
 import { greatest, groupBy, sum } from '../model/collections';
 import type { Bounds } from './bounds';
-import type { ClusterNode } from './nodes';
+import { type ClusterNode, domainOf } from './nodes';
 import { scheduleInPlainOrder } from './plain-order';
 import type { PodSet } from './pod-set';
+import { firstUnusable } from './pod-volumes';
 import { rivalsIn } from './relations';
 import { type Pod, Scheduler } from './scheduler';
 
@@ -58,7 +59,13 @@ export class HostileOrders {
       rivals.filter(({ podSet }) => !podSet.isDaemon),
     );
     const slotsAt = scheduler.used.slotsFor(own);
-    const open = own.eligible.filter((node) => slotsAt(node) > 0).sort((left, right) => slotsAt(left) - slotsAt(right));
+    // Where whole domains count, they are closed one after the other.
+    const wide = own.terms.find(({ domains }) => domains.widest > 1)?.domains;
+    const rankOf = (node: ClusterNode): number =>
+      firstUnusable(probe.claims, node) ? Infinity : wide ? domainOf(wide, node) : 0;
+    const open = own.eligible
+      .filter((node) => slotsAt(node) > 0)
+      .sort((left, right) => rankOf(left) - rankOf(right) || slotsAt(left) - slotsAt(right));
     // A DaemonSet is short as soon as one node is closed.
     for (const node of own.isDaemon && open.length < own.eligible.length ? [] : open)
       if (this.close(node, probe, queues) && own.isDaemon) break;

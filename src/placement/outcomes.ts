@@ -5,9 +5,10 @@ import { type Interaction, interactionFinder } from './interaction';
 import { LowerBounds } from './lower-bounds';
 import type { ClusterNode } from './nodes';
 import { namesOf, type OrderDoubt, Orders } from './order';
+import type { PodLimits } from './pod-limits';
 import type { PodSet } from './pod-set';
 import { type Install, type Rollout, rolloutOf } from './rollout';
-import { rollsByRevision } from './strategy';
+import { podsNeededToRoll, rollsByRevision } from './strategy';
 
 /** What can happen to one workload, over every order of scheduling. */
 export interface Outcome {
@@ -28,6 +29,8 @@ export interface Outcome {
   readonly cure?: string;
   /** The order decides, and even a plain one leaves it short. */
   readonly isLikelyShort?: boolean;
+  /** Set when admission refuses pods of it, or may, or leaves no room for a surge pod. `pod-refused` tells more. */
+  readonly refusal?: string;
   /** Set when this workload or another is sure to be left short, and only the order decides which. */
   readonly overcommitted?: string;
   /** Why a node cannot take a pod, if it cannot. */
@@ -80,11 +83,34 @@ function outcomeOf(own: PodSet, install: Install, orders: Orders): Outcome {
   };
 }
 
+/** The outcome, given that only the pods that admission lets through reach the scheduler. */
+function admitted(outcome: Outcome, own: PodSet, limits: PodLimits): Outcome {
+  const { workload, wanted, atMost, scheduled } = outcome;
+  if (own.boundTo || wanted === 0) return outcome;
+  const limit = limits.limitOf(workload);
+  const doubt = limit?.pods === 0 || atMost === 0 ? undefined : limits.doubtOf(workload);
+  // A Job's pods take turns.
+  const isLimited = limit && limit.pods < (own.isJob ? 1 : podsNeededToRoll(workload, wanted));
+  if (!isLimited)
+    return doubt
+      ? { ...outcome, scheduled: null, rollout: 'unknown', doubt: outcome.doubt ?? doubt, refusal: doubt }
+      : outcome;
+  return {
+    ...outcome,
+    atMost: Math.min(atMost, limit.pods),
+    scheduled: doubt || scheduled === null ? (limit.pods === 0 ? 0 : null) : Math.min(scheduled, limit.pods),
+    doubt: limit.pods === 0 ? undefined : (outcome.doubt ?? doubt),
+    rollout: rollsByRevision(workload) || limit.pods >= wanted ? 'deadlocks' : 'unknown',
+    refusal: limit.reason,
+  };
+}
+
 /** `others` are on their nodes already, and only take room. */
 export function outcomesOf(
   podSets: readonly PodSet[],
   others: readonly PodSet[],
   nodes: readonly ClusterNode[],
+  limitsOf: () => PodLimits,
 ): Outcome[] {
   if (nodes.length === 0) {
     return podSets.map(({ workload }) => ({
@@ -98,6 +124,11 @@ export function outcomesOf(
       rejectionOf: () => undefined,
     }));
   }
+  const limits = limitsOf();
+  for (const own of podSets) {
+    const limit = own.boundTo ? undefined : limits.limitOf(own.workload);
+    if (limit?.pods === 0) own.exclude(() => `its pods are refused, because ${limit.reason}`);
+  }
   const bounds = new Bounds([...podSets, ...others], nodes);
   const orders = new Orders(bounds);
   const install: Install = {
@@ -106,5 +137,5 @@ export function outcomesOf(
     interactionOf: interactionFinder(bounds),
     canPlaceAll: () => orders.canPlaceAll(),
   };
-  return podSets.map((own) => outcomeOf(own, install, orders));
+  return podSets.map((own) => admitted(outcomeOf(own, install, orders), own, limits));
 }

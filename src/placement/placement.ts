@@ -7,6 +7,7 @@ import { type Workload, workloadsOf } from '../model/workload';
 import { type LivePods, livePodsOf } from './live-pods';
 import type { ClusterNode } from './nodes';
 import { type Outcome, outcomesOf } from './outcomes';
+import { NO_LIMITS, type PodLimits } from './pod-limits';
 import { PodSet } from './pod-set';
 import { isMachineConfigPool, type Membership, poolAssigner, poolOfObject } from './pools';
 import { ClusterSnapshot } from './snapshot';
@@ -21,6 +22,7 @@ export class Placement {
   readonly workloads: readonly Workload[];
   readonly livePods: LivePods;
   private readonly memberships: readonly Membership[];
+  private knownLimits?: PodLimits;
   private solution?: { readonly podSets: readonly PodSet[]; readonly outcomes: readonly Outcome[] };
 
   /**
@@ -31,6 +33,7 @@ export class Placement {
     private readonly placed: readonly KubeObject[],
     private readonly evidence: readonly KubeObject[] = [],
     private readonly declaredPools: readonly Pool[] = [],
+    private readonly limitsOn: (placement: Placement) => PodLimits = () => NO_LIMITS,
   ) {
     const all = evidence.length > 0 ? [...placed, ...evidence] : placed;
     this.objects = all;
@@ -53,17 +56,34 @@ export class Placement {
     return this.solved().outcomes;
   }
 
+  get limits(): PodLimits {
+    this.knownLimits ??= this.limitsOn(this);
+    return this.knownLimits;
+  }
+
+  /** How many pods it asks for. A DaemonSet counts as one where no nodes are known. */
+  wantedBy(workload: Workload): number {
+    const { snapshot } = this;
+    if (workload.kind !== 'DaemonSet' || this.nodes.length === 0) return workload.replicas;
+    return snapshot.reachOf(snapshot.admission.admit(workload)).nodes.length;
+  }
+
   /** The same cluster, with each object followed by those that `copiesOf` gives for it. */
   withCopies(copiesOf: (object: KubeObject) => KubeObject[]): Placement {
     const extended = (objects: readonly KubeObject[]): KubeObject[] =>
       objects.flatMap((object) => [object, ...copiesOf(object)]);
-    return new Placement(extended(this.placed), extended(this.evidence), this.declaredPools);
+    return new Placement(extended(this.placed), extended(this.evidence), this.declaredPools, this.limitsOn);
   }
 
   /** The node's MachineConfigPool or, in a hosted cluster, its NodePool. */
   poolOf({ index, labels }: ClusterNode): string | null {
     const { pool, customPools } = this.memberships[index] as Membership;
     return pool ?? (customPools.length > 1 ? null : (labelOf(labels, HYPERSHIFT_NODE_POOL) ?? null));
+  }
+
+  maxUnavailableIn(pool: string | null): Pool['maxUnavailable'] {
+    return [...this.pools, ...this.declaredPools].find(({ name, maxUnavailable }) => name === pool && maxUnavailable)
+      ?.maxUnavailable;
   }
 
   customPoolsOf({ index }: ClusterNode): readonly string[] {
@@ -84,7 +104,7 @@ export class Placement {
   private solved(): NonNullable<Placement['solution']> {
     if (!this.solution) {
       const podSets = this.workloads.map((workload) => new PodSet(workload, this.snapshot));
-      this.solution = { podSets, outcomes: outcomesOf(podSets, this.otherLoad(), this.nodes) };
+      this.solution = { podSets, outcomes: outcomesOf(podSets, this.otherLoad(), this.nodes, () => this.limits) };
     }
     return this.solution;
   }

@@ -1,3 +1,4 @@
+import { claimTemplatesOf } from '../model/claims';
 import type { PersistentVolumeClaimSpec, PodSpec } from '../model/kubernetes.generated';
 import { type KubeObject, nameOf, specOf } from '../model/object';
 import { podSpecOf } from '../model/running-pods';
@@ -18,7 +19,6 @@ export interface PodVolumes {
 }
 
 interface StatefulSetSpec {
-  readonly volumeClaimTemplates: readonly KubeObject[];
   readonly ordinals: { readonly start?: number };
 }
 
@@ -59,8 +59,8 @@ function mountedBy(pod: PodSpec, { kind, namespace, name }: Workload, claims: Cl
 
 /** `claimsOf` is called only if there are claims, since most workloads have none. */
 export function volumesOf(workload: Workload, claimsOf: () => Claims): PodVolumes {
-  const { object, kind, namespace, name, pod, replicas } = workload;
-  const templates = (kind === 'StatefulSet' && specOf<StatefulSetSpec>(object).volumeClaimTemplates) || [];
+  const { object, namespace, name, pod, replicas } = workload;
+  const templates = claimTemplatesOf(object);
   if (templates.length === 0 && !pod.volumes?.some((volume) => volume.persistentVolumeClaim || volume.ephemeral))
     return NO_VOLUMES;
   if (templates.length > 0 && replicas > MAX_PODS_WITH_CLAIMS)

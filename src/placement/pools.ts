@@ -16,7 +16,8 @@ export function isMachineConfigPool(object: KubeObject): boolean {
 }
 
 export function poolOfObject(object: KubeObject): Pool {
-  return { name: nameOf(object), nodeSelector: specOf<Pool>(object).nodeSelector };
+  const { nodeSelector, maxUnavailable } = specOf<Pool>(object);
+  return { name: nameOf(object), nodeSelector, ...(maxUnavailable != null && { maxUnavailable }) };
 }
 
 /** The Machine Config Operator's rule, as it has been since OpenShift 4.14. */

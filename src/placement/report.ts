@@ -26,6 +26,8 @@ export interface ExplainedWorkload extends PlacedWorkload {
   readonly wanted: number | null;
   /** Why `scheduled` is null. */
   readonly doubt?: string;
+  /** Why admission keeps pods of it from being made, or may. */
+  readonly refusal?: string;
   readonly rejected: readonly { readonly reason: string; readonly nodes: readonly string[] }[];
 }
 
@@ -69,6 +71,7 @@ export function reportOf(placement: PlacementView, malformed: readonly KubeObjec
     ...placed(outcome),
     wanted: placement.nodes.length === 0 && outcome.workload.kind === 'DaemonSet' ? null : outcome.wanted,
     doubt: doubtOf(outcome),
+    refusal: outcome.refusal,
     rejected: [...groupBy(placement.nodes, outcome.rejectionOf)].flatMap(([reason, nodes]) =>
       reason ? [{ reason, nodes: namesOf(nodes) }] : [],
     ),

@@ -1,6 +1,4 @@
 import { greatest, groupBy, sum, uniqueBy } from '../model/collections';
-import { specOf } from '../model/object';
-import { countOf } from '../model/quantity';
 import type { Bounds } from './bounds';
 import { type Interaction, schedulerFor } from './interaction';
 import type { LowerBounds } from './lower-bounds';
@@ -9,7 +7,7 @@ import type { ClusterNode } from './nodes';
 import { PodSet } from './pod-set';
 import type { Pod } from './scheduler';
 import { Search, type State } from './search';
-import { rolloutRoom, rollsByRevision, type Strategy, strategyDoubt } from './strategy';
+import { daemonSetSurges, podsNeededToRoll, rolloutRoom, rollsByRevision, strategyDoubt } from './strategy';
 
 /** Far more than the search will visit, so reaching it only ends the search early. */
 const MAX_SCALE_DOWNS = 200_000;
@@ -27,10 +25,7 @@ export interface Install {
 }
 
 function daemonSetRollout(own: PodSet, bounds: Bounds): Rollout {
-  const { updateStrategy } = specOf<{ updateStrategy: Strategy }>(own.workload.object);
-  const surges =
-    updateStrategy?.type !== 'OnDelete' && countOf(updateStrategy?.rollingUpdate?.maxSurge ?? 0, 100, Math.ceil) > 0;
-  if (!surges || own.eligible.length === 0) return 'completes';
+  if (!daemonSetSurges(own.workload) || own.eligible.length === 0) return 'completes';
   // With a surge, each new pod has to run beside the old one.
   const [best, safe] = [bounds.bestSlots(own), bounds.contentionOf(own).safeSlots(own)];
   const repelsOldPod = own.apart.some(({ perRevision }) => !perRevision);
@@ -112,8 +107,8 @@ function reusesItsRoom(own: PodSet, install: Install): boolean {
 /** What the closed forms say of a workload that rolls by revision. */
 export function boundedRollout(own: PodSet, { bounds, later }: Pick<Install, 'bounds' | 'later'>): Rollout {
   const replicas = own.wanted;
-  const { unavailable, keepsOldPods } = rolloutRoom(own.workload);
-  const needed = keepsOldPods ? 2 * replicas : replicas + Number(unavailable === 0);
+  const { unavailable } = rolloutRoom(own.workload);
+  const needed = podsNeededToRoll(own.workload, replicas);
   // Anti-affinity that overlooks the old pods only allows more. Other terms that do so allow something else.
   const revisionsAlike = own.terms.every((term) => !term.perRevision || own.antiAffinity.includes(term));
   const revisionsUnrelated =

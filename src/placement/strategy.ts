@@ -59,3 +59,17 @@ export function strategyDoubt(workload: Workload): string | undefined {
     ? "its strategy's antiAffinity is not modelled"
     : undefined;
 }
+
+/** Whether a DaemonSet starts each new pod beside the old one. */
+export function daemonSetSurges({ object }: Workload): boolean {
+  const { type, rollingUpdate } = specOf<{ updateStrategy: Strategy }>(object).updateStrategy ?? {};
+  return type !== 'OnDelete' && countOf(rollingUpdate?.maxSurge ?? 0, 100, Math.ceil) > 0;
+}
+
+/** The fewest pods that must exist at once for an update of `wanted` pods to finish. */
+export function podsNeededToRoll(workload: Workload, wanted: number): number {
+  if (workload.kind === 'DaemonSet') return wanted + Number(daemonSetSurges(workload));
+  if (!rollsByRevision(workload)) return wanted;
+  const { unavailable, keepsOldPods } = rolloutRoom(workload);
+  return keepsOldPods ? 2 * wanted : wanted + Number(unavailable === 0);
+}

@@ -15,9 +15,14 @@ import { assess, type Question, zoneOf } from './scenarios';
 const TRIALS_TIMES_PODS = 12_000;
 const MIN_TRIALS = 3;
 const MAX_TRIALS = 16;
+const SHORTAGES_TRIED = 3;
 const WORK_PER_TRIAL = 1_500_000;
 
 const keyOf = ({ workload }: PodSet): string => workloadKey(workload.namespace, workload);
+
+function trialsFor({ example }: RunningCluster): number {
+  return Math.min(MAX_TRIALS, Math.max(MIN_TRIALS, TRIALS_TIMES_PODS / example.pods.length));
+}
 
 /** Copies of these nodes, each with its DaemonSets' pods. */
 function copiesOf(object: KubeObject, added: ReadonlyMap<string, readonly ClusterNode[]>): KubeObject[] {
@@ -44,11 +49,7 @@ function describeNodes(nodes: readonly ClusterNode[]): string {
 }
 
 /** Undefined if no more nodes are found to help. All the `problems` have a shortage, and the worst comes first. */
-export function nodesThatCure(
-  cluster: RunningCluster,
-  question: Question,
-  problems: readonly Problem[],
-): string | undefined {
+function nodesThatCure(cluster: RunningCluster, question: Question, problems: readonly Problem[]): string | undefined {
   const short = problems.flatMap(({ shortage }) => shortage?.podSet ?? []);
   const keys = new Set(short.map(keyOf));
   const cpu = cluster.placement.snapshot.nodes.allocatable('cpu');
@@ -59,7 +60,7 @@ export function nodesThatCure(
   const sizes = groupBy(largestFirst, zoneOf);
   const sizeOf = (node: ClusterNode): number => sizes.get(zoneOf(node))?.length ?? 0;
   const models = uniqueBy(largestFirst, zoneOf).sort((left, right) => sizeOf(left) - sizeOf(right));
-  let trials = Math.min(MAX_TRIALS, Math.max(MIN_TRIALS, TRIALS_TIMES_PODS / cluster.example.pods.length));
+  let trials = trialsFor(cluster);
   const isLarge = trials < MAX_TRIALS;
 
   const cures = (nodes: readonly ClusterNode[]): boolean => {
@@ -91,4 +92,37 @@ export function nodesThatCure(
     else tooFew = middle;
   }
   return `${describeNodes(evenly(enough))}${enough - tooFew > 1 ? ` Fewer may do${tooFew > 0 ? `, but not ${tooFew}` : ''}.` : ''}`;
+}
+
+function mayNeedNodes({ shortage }: Problem, question: Question): boolean {
+  const { podSet, obstacle } = shortage ?? {};
+  // A zone's only node may be all that a zonal volume has.
+  const isZonal = question !== 'zone' && podSet?.volumes.all.every(({ topology }) => topology?.widest !== 1);
+  return ['room', 'terms', 'selector', ...(isZonal ? ['volume'] : [])].includes(obstacle?.kind ?? '');
+}
+
+/** For the worst shortages among `problems`, and those like them, the nodes to add. */
+export function curesFor(
+  cluster: RunningCluster,
+  question: Question,
+  problems: readonly Problem[],
+): Map<Problem, string> {
+  const cures = new Map<Problem, string>();
+  const isSmall = trialsFor(cluster) === MAX_TRIALS;
+  let open = problems.filter(
+    (problem) => mayNeedNodes(problem, question) && (isSmall || problem.shortage?.obstacle.kind !== 'volume'),
+  );
+  for (let left = isSmall ? SHORTAGES_TRIED : 1; left > 0 && open[0]?.shortage; left--) {
+    const { podSet, obstacle } = open[0].shortage;
+    // Those that lack room on the same nodes are cured together.
+    const isAlike = ({ shortage }: Problem): boolean =>
+      shortage?.podSet === podSet ||
+      (obstacle.kind !== 'volume' &&
+        shortage?.obstacle.kind === obstacle.kind &&
+        shortage.podSet.reach.overlaps(podSet.reach));
+    const cure = nodesThatCure(cluster, question, open.filter(isAlike));
+    if (cure) for (const problem of open.filter(isAlike)) cures.set(problem, cure);
+    open = open.filter((problem) => !isAlike(problem));
+  }
+  return cures;
 }

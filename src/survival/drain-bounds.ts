@@ -129,7 +129,7 @@ export class DrainBounds {
       unplaced.every(({ podSet }) => podSet.eligible.length === 0) &&
       podSets.every(
         (own) =>
-          !this.during.mayPreempt(own) && (this.mostPending(own) === 0 || own.eligible.length === 0 || returns(own)),
+          this.mostPending(own) === 0 || own.eligible.length === 0 || (!this.during.mayPreempt(own) && returns(own)),
       );
     return this.allReturn;
   }

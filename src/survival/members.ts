@@ -89,15 +89,23 @@ function memberOfGroup({ workload, pods }: PodGroup, isOwn: boolean, snapshot: C
 }
 
 /** Jobs are left out, since their pods end by themselves. */
-export function membersOf({ workloads, livePods, snapshot }: Placement): Member[] {
+export function membersOf({ workloads, livePods, snapshot, limits }: Placement): Member[] {
+  const ofWorkload = (workload: Workload): Member => {
+    const pods = livePods.owned.get(workload) ?? [];
+    const member = memberOf(workload, pods, snapshot);
+    const limit = limits.limitOf(workload);
+    if (limit && limit.pods < member.podSet.wanted)
+      member.podSet.doubt ??= `pods of it are refused, because ${limit.reason}`;
+    // Pods that run show that admission lets them through.
+    if (pods.length === 0) member.podSet.doubt ??= limits.doubtOf(workload);
+    return member;
+  };
   const isRunningPod = ({ kind, pod }: Workload): boolean => kind === 'Pod' && Boolean(pod.nodeName);
   const lasting = (pods: readonly KubeObject[]): PodGroup[] =>
     groupPods(pods).filter(({ workload }) => !runsToCompletion(workload));
   const given = [...livePods.unowned, ...workloads.filter(isRunningPod).map(({ object }) => object)];
   return [
-    ...workloads
-      .filter((workload) => !runsToCompletion(workload) && !isRunningPod(workload))
-      .map((workload) => memberOf(workload, livePods.owned.get(workload) ?? [], snapshot)),
+    ...workloads.filter((workload) => !runsToCompletion(workload) && !isRunningPod(workload)).map(ofWorkload),
     ...lasting(given).map((group) => memberOfGroup(group, true, snapshot)),
     ...lasting(livePods.others).map((group) => memberOfGroup(group, false, snapshot)),
   ];

@@ -1,14 +1,13 @@
 /** The events that each scenario stands for. */
-import { compareText, groupBy, valueAt } from '../model/collections';
+import { compareText, groupBy } from '../model/collections';
 import { CONTROL_PLANE_ROLE, MASTER_ROLE, ZONE } from '../model/keys';
-import { labelOf, nameOf } from '../model/object';
+import { labelOf } from '../model/object';
 import { countOf } from '../model/quantity';
 import type { Scenario } from '../model/survival';
 import { listSome, plural } from '../model/text';
 import { classesOf } from '../placement/likeness';
 import type { ClusterNode } from '../placement/nodes';
 import type { PodSet } from '../placement/pod-set';
-import { isMachineConfigPool } from '../placement/pools';
 import { drainProblems } from './drain-problems';
 import { nodesNamed } from './event';
 import type { DrainedPool } from './evictions';
@@ -60,8 +59,7 @@ function upgradeOrder({ nodes, placement }: RunningCluster): DrainedPool[] {
   return Array.from(
     groupBy(sorted, (node) => placement.poolOf(node)),
     ([name, members]) => {
-      const pool = placement.objects.find((object) => isMachineConfigPool(object) && nameOf(object) === name);
-      const limit = (valueAt(pool, ['spec', 'maxUnavailable']) as number | string | undefined) ?? 1;
+      const limit = placement.maxUnavailableIn(name) ?? 1;
       return { nodes: members, maxUnavailable: Math.max(1, countOf(limit, members.length, Math.floor) || 1) };
     },
   );

@@ -5,12 +5,10 @@ import { listSome } from '../model/text';
 import { templatePathOf } from '../model/workload';
 import type { Placement } from '../placement/placement';
 import { isBudget } from './budgets';
-import { nodesThatCure } from './cure';
+import { curesFor } from './cure';
 import { type Problem, UNPROVED } from './problem';
 import { RunningCluster } from './running-cluster';
 import { type Assessment, assess, type Question } from './scenarios';
-
-const CURED_BY_NODES = ['room', 'terms', 'selector'];
 
 export function titleOf(question: Question): string {
   if (typeof question === 'string') return SCENARIO_TITLES[question];
@@ -49,23 +47,11 @@ export class Survival {
     });
   }
 
-  /** The same, with the number of nodes that would mend the worst shortage. */
+  /** The same, with the nodes that would mend the worst shortages. */
   withCures(question: Question): Assessment {
     const { problems, notes } = this.problemsIn(question);
-    const [worst, ...rest] = problems.filter(
-      ({ shortage }) => shortage && CURED_BY_NODES.includes(shortage.obstacle.kind),
-    );
-    if (!worst || !this.cluster) return { problems, notes };
-    // Those that lack room on the same nodes are cured together.
-    const isAlike = ({ shortage }: Problem): boolean =>
-      shortage?.obstacle.kind === worst.shortage?.obstacle.kind &&
-      Boolean(worst.shortage && shortage?.podSet.reach.overlaps(worst.shortage.podSet.reach));
-    const alike = new Set([worst, ...rest.filter(isAlike)]);
-    const cure = nodesThatCure(this.cluster, question, [...alike]);
-    return {
-      problems: problems.map((problem) => (cure && alike.has(problem) ? { ...problem, cure } : problem)),
-      notes,
-    };
+    const cures = this.cluster ? curesFor(this.cluster, question, problems) : new Map<Problem, string>();
+    return { problems: problems.map((problem) => ({ ...problem, cure: cures.get(problem) ?? problem.cure })), notes };
   }
 
   private unreadable(question: Question): Problem[] {

@@ -95,7 +95,7 @@ export function podsOf({ kind, metadata, spec }, nodeNames) {
   const isDeployment = kind === 'Deployment';
   const name = isDeployment ? `${metadata.name}-7d4b9` : metadata.name;
   const owner = { apiVersion: 'apps/v1', kind: isDeployment ? 'ReplicaSet' : kind, name, uid: name, controller: true };
-  const labels = { ...spec.template.metadata.labels, ...(isDeployment && { 'pod-template-hash': '7d4b9' }) };
+  const labels = { ...spec.template.metadata?.labels, ...(isDeployment && { 'pod-template-hash': '7d4b9' }) };
   return nodeNames.map((nodeName, index) => {
     const own = spec.volumeClaimTemplates && mounting(`data-${name}-${index}`);
     return object(

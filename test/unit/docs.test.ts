@@ -13,7 +13,8 @@ test.each(builtInRules(new ValidatedObjects([])))('the example of $id fails it',
   const section = read('docs/rules.md')
     .split(/^## /m)
     .find((each) => each.startsWith(`\`${id}\``));
-  expect(check(parseYaml(blocksIn(section, 'yaml')[0])).map(({ rule }) => rule)).toContain(id);
+  const options = id === 'not-survived' ? { survives: ['node'] } : {};
+  expect(check(parseYaml(blocksIn(section, 'yaml')[0]), options).map(({ rule }) => rule)).toContain(id);
 });
 
 test('the TypeScript in the docs compiles and renders', async () => {

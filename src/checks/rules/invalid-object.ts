@@ -4,7 +4,6 @@ import { collectProblems, type Problem } from '../../model/problem';
 import { kindDefinedBy, SCHEMA_VERSION } from '../../model/scope';
 import { minorOf } from '../../model/version';
 import { clusterMinorOf } from '../cluster-version';
-import { indexOf } from '../derived';
 import type { BuiltInRule, Violation } from '../rule';
 import { definitionOf } from '../schema/built-in';
 import { crdValidator } from '../schema/custom';
@@ -54,7 +53,7 @@ export function invalidObject({ schemaProblems }: ValidatedObjects): BuiltInRule
         for (const problem of problems)
           yield problem.unknownField ? unknownField(object, problem, minor) : errorAt(object, problem);
       }
-      const index = indexOf(context);
+      const { index } = context;
       const crds = index.all('apiextensions.k8s.io/CustomResourceDefinition').toReversed();
       const server = { minor, facts: context.cluster, index };
       const validators = new Map(crds.map((crd) => [kindDefinedBy(crd), crdValidator(crd)]));

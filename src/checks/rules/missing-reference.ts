@@ -8,7 +8,7 @@ import { SECRET, SERVICE_ACCOUNT } from '../../references/of-pods';
 import { describeTarget, type Reference } from '../../references/reference';
 import type { ServiceSpec } from '../../references/selected-pods';
 import type { Targets } from '../../references/targets';
-import { indexOf, referencesOf, targetsOf } from '../derived';
+import { referencesOf, targetsOf } from '../derived';
 import { withoutRepeats } from '../group';
 import type { BuiltInRule, Violation } from '../rule';
 import { areSlipApart, likelyMeant } from '../schema/spelling';
@@ -124,7 +124,7 @@ export function missingReference({ malformed }: ValidatedObjects): BuiltInRule {
     id: 'missing-reference',
     remedy: 'Correct the name, or add the object. Waive this if something else makes it.',
     *check(context) {
-      const [index, targets] = [indexOf(context), targetsOf(context)];
+      const [index, targets] = [context.index, targetsOf(context)];
       const references = referencesOf(context);
       const unreferenced = new Unreferenced(index, references);
       const unread = new Set(malformed.map((object) => `${groupKindOf(object)} ${nameOf(object)}`));

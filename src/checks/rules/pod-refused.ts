@@ -2,7 +2,7 @@ import { isTransient } from '../../admission/quota-room';
 import { describe } from '../../model/object';
 import { listSome } from '../../model/text';
 import type { Workload } from '../../model/workload';
-import { admissionOf, appliedWorkloadsOf, indexOf, wantedOf } from '../derived';
+import { appliedWorkloadsOf } from '../derived';
 import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
 const OUTCOMES = {
@@ -13,16 +13,16 @@ const OUTCOMES = {
 
 /** It wants no pod, so a refusal shows only when it is scaled up, or gets a node. */
 function isIdle(context: ClusterContext, workload: Workload): boolean {
-  return (workload.kind === 'DaemonSet' ? wantedOf(context, workload) : workload.maxReplicas) === 0;
+  return (workload.kind === 'DaemonSet' ? context.placement.wantedBy(workload) : workload.maxReplicas) === 0;
 }
 
 function shortfallOf(context: ClusterContext, workload: Workload): Violation | undefined {
-  const room = admissionOf(context).quotaRoomIn(workload.namespace);
+  const room = context.admission.quotaRoomIn(workload.namespace);
   const limit = room?.limits.get(workload);
   if (!limit) return undefined;
   const { object, maxReplicas } = workload;
   const { pods, reason } = limit;
-  const wanted = wantedOf(context, workload);
+  const wanted = context.placement.wantedBy(workload);
   // Pods that end can take turns.
   if (pods < (isTransient(workload) ? Math.min(wanted, 1) : wanted)) {
     const lead = pods === 0 ? OUTCOMES.sure.lead : `Only ${pods} of its ${wanted} pods can be created`;
@@ -47,7 +47,7 @@ export const podRefused: BuiltInRule = {
   id: 'pod-refused',
   remedy: 'Raise the quota, or ask for less.',
   *check(context) {
-    const admission = admissionOf(context);
+    const { admission } = context;
     for (const workload of appliedWorkloadsOf(context)) {
       const { object, templatePath } = workload;
       for (const { certainty, reason, remedy, field } of admission.refusalsOf(workload)) {
@@ -65,7 +65,7 @@ export const podRefused: BuiltInRule = {
     }
     for (const { quota, field, workloads, reason } of admission.contentions()) {
       const names = listSome(workloads.map(({ object }) => describe(object)));
-      const isSent = indexOf(context).isSent(quota);
+      const isSent = context.index.isSent(quota);
       yield {
         severity: 'error',
         object: isSent ? quota : (workloads[0]?.object ?? quota),

@@ -2,14 +2,15 @@ import { CLAIM } from '../../model/claims';
 import { groupBy, remember, valueAt } from '../../model/collections';
 import { SYNC_WAVE } from '../../model/keys';
 import type { PersistentVolumeClaimSpec } from '../../model/kubernetes.generated';
-import { annotationOf, describe, groupKindOf, type KubeObject, nameOf, namespaceOf, specOf } from '../../model/object';
+import { describe, groupKindOf, type KubeObject, nameOf, namespaceOf, specOf } from '../../model/object';
 import type { ObjectIndex } from '../../model/object-index';
 import { hookOf } from '../../model/sync-options';
 import { compareSteps, describeStep, hasOrdinaryStep, type SyncStep, syncStepOf } from '../../model/sync-order';
 import type { Workload } from '../../model/workload';
+import { isDefaultClass } from '../../placement/claims';
 import { STORAGE_CLASS } from '../../references/of-objects';
 import type { Reference } from '../../references/reference';
-import { appliedWorkloadsOf, indexOf, referencesOf, targetsOf, wantedOf } from '../derived';
+import { appliedWorkloadsOf, referencesOf, targetsOf } from '../derived';
 import { withoutRepeats } from '../group';
 import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
@@ -24,7 +25,7 @@ class Order {
   isAfter(object: KubeObject, other: KubeObject): boolean {
     const [own, step] = [syncStepOf(object), syncStepOf(other)];
     if (!own || !step || compareSteps(step, own) <= 0) return false;
-    return indexOf(this.context).isSent(other) && this.applicationOf(object) === this.applicationOf(other);
+    return this.context.index.isSent(other) && this.applicationOf(object) === this.applicationOf(other);
   }
 
   /** Argo CD does not wait for the last step. */
@@ -52,7 +53,7 @@ const stepNameOf = (object: KubeObject): string => describeStep(syncStepOf(objec
 function waitsForPods(context: ClusterContext, workload: Workload): boolean {
   const { kind, object } = workload;
   const updatesOnDelete = kind === 'DaemonSet' && valueAt(object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
-  return kind !== 'CronJob' && !updatesOnDelete && wantedOf(context, workload) > 0;
+  return kind !== 'CronJob' && !updatesOnDelete && context.placement.wantedBy(workload) > 0;
 }
 
 function neededLater(reference: Reference, sources: readonly KubeObject[], order: Order): Violation | undefined {
@@ -86,15 +87,13 @@ function bindsOnFirstUse(claim: KubeObject, index: ObjectIndex): boolean | undef
     return false;
   const classes = storageClassName
     ? index.named(STORAGE_CLASS, storageClassName).slice(0, 1)
-    : index
-        .ofKind(STORAGE_CLASS)
-        .filter((each) => annotationOf(each, 'storageclass.kubernetes.io/is-default-class') === 'true');
+    : index.ofKind(STORAGE_CLASS).filter(isDefaultClass);
   const modes = new Set(classes.map(({ volumeBindingMode }) => volumeBindingMode === 'WaitForFirstConsumer'));
   return modes.size === 1 ? modes.has(true) : undefined;
 }
 
 function* unboundClaims(context: ClusterContext, order: Order): Iterable<Violation> {
-  const index = indexOf(context);
+  const { index } = context;
   const keyOf = (namespace: unknown, name: unknown): string => `${namespace}/${name}`;
   const uses = groupBy(
     referencesOf(context).filter(({ groupKind, from }) => groupKind === CLAIM && from.kind !== 'CronJob'),
@@ -139,7 +138,7 @@ export const syncHangs: BuiltInRule = {
   remedy: 'Apply what is needed no later than what needs it.',
   *check(context) {
     if (context.objects.every(hasOrdinaryStep)) return;
-    const [index, order] = [indexOf(context), new Order(context)];
+    const [index, order] = [context.index, new Order(context)];
     const tooEarly = referencesOf(context)
       .map((reference) => neededLater(reference, targetsOf(context).sourcesOf(reference), order))
       .filter((violation) => violation !== undefined);

@@ -7,7 +7,7 @@ import { isApplied } from '../../model/sync-order';
 import type { Workload } from '../../model/workload';
 import { AUTOSCALERS, objectReferencesOf } from '../../references/of-objects';
 import { type ApplicationFinder, applicationsAimingAt, hasOption, ignores, selfHeals } from '../application';
-import { appliedWorkloadsOf, indexOf } from '../derived';
+import { appliedWorkloadsOf } from '../derived';
 import type { BuiltInRule } from '../rule';
 
 /** A field that will not be in the cluster as it is in Git. */
@@ -85,7 +85,7 @@ export function syncLoop(applicationOf: ApplicationFinder): BuiltInRule {
     id: 'sync-loop',
     remedy: 'Leave the field out, or list it in ignoreDifferences.',
     *check(context) {
-      const index = indexOf(context);
+      const { index } = context;
       const drifts = [...autoscaledReplicas(index), ...aggregatedRules(index)];
       for (const workload of appliedWorkloadsOf(context)) drifts.push(...repeatedVariables(workload));
       for (const { object, field, managers, cause, remedy, failsServerSide } of drifts) {

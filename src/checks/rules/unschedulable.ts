@@ -9,7 +9,7 @@ import type { PodSet } from '../../placement/pod-set';
 import { usersOfClaims } from '../../placement/relations';
 import { UNPROVED } from '../../survival/problem';
 import { controlPlaneLimits } from '../declared-topology';
-import type { BuiltInRule, Violation } from '../rule';
+import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
 function rejections(outcome: Outcome, nodes: readonly ClusterNode[]): string {
   const byReason = [...groupBy(nodes, outcome.rejectionOf)].sort(([, left], [, right]) => right.length - left.length);
@@ -53,6 +53,15 @@ function shortfall(outcome: Outcome, own: PodSet, all: readonly ClusterNode[]): 
   };
 }
 
+/** Whether all that is wrong or in doubt is what `pod-refused` reports. */
+function isAdmissionsDoing(
+  { workload, refusal, doubt, atMost, wanted }: Outcome,
+  { admission }: ClusterContext,
+): boolean {
+  if (!refusal) return false;
+  return atMost < wanted ? admission.limitOf(workload)?.pods === atMost : doubt === admission.doubtOf(workload);
+}
+
 function* sharedAttachments(podSets: readonly PodSet[]): Iterable<Violation> {
   for (const [claim, users] of usersOfClaims(podSets.filter(({ wanted, isJob }) => wanted > 0 && !isJob))) {
     const [first] = users;
@@ -93,6 +102,7 @@ export const unschedulable: BuiltInRule = {
     if (nodes.length === 0) return;
     for (const [index, outcome] of context.placement.outcomes.entries()) {
       const { object } = outcome.workload;
+      if (isAdmissionsDoing(outcome, context)) continue;
       if (outcome.atMost < outcome.wanted) yield shortfall(outcome, podSets[index] as PodSet, nodes);
       else if (outcome.workload.kind === 'DaemonSet' && outcome.wanted === 0) {
         const message = `It reaches no node, so it runs no pod: ${rejections(outcome, nodes)}.`;

@@ -4,16 +4,17 @@ import type { ExplainedWorkload } from '../../placement/report';
 import { indent, paint } from '../terminal';
 
 const MAX_NODES_NAMED = 8;
-const ROLLS = ['Deployment', 'StatefulSet', 'DaemonSet'];
+const ROLLS = ['Deployment', 'DeploymentConfig', 'Rollout', 'StatefulSet', 'DaemonSet'];
 
 export function workloadName({ kind, namespace, name }: ExplainedWorkload): string {
   return `${kind}/${namespace}/${name}`;
 }
 
-export function verdictOf({ kind, scheduled, wanted, rollout, doubt }: ExplainedWorkload): string {
+export function verdictOf({ kind, scheduled, wanted, rollout, doubt, refusal }: ExplainedWorkload): string {
   if (scheduled === null) return `placement unknown: ${doubt}`;
   const pods = `${scheduled} of ${plural(wanted ?? 0, 'pod')} placed`;
-  return ROLLS.includes(kind) && scheduled === wanted ? `${pods}, rollout ${rollout}` : pods;
+  const verdict = ROLLS.includes(kind) && scheduled === wanted ? `${pods}, rollout ${rollout}` : pods;
+  return refusal ? `${verdict}, because ${refusal}` : verdict;
 }
 
 function workloadText(workload: ExplainedWorkload): string {

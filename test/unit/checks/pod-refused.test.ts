@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PodAdmission } from '../../../src/admission/pod-admission';
+import { ObjectIndex } from '../../../src/model/object-index';
 import { workloadsOf } from '../../../src/model/workload';
 import {
   account,
@@ -284,7 +285,10 @@ describe('on OpenShift', () => {
 describe('the limit that placement is given', () => {
   function answersFor(objects, evidence = []) {
     const workloads = workloadsOf(objects);
-    const { limitOf, doubtOf } = new PodAdmission({ objects, evidence, workloads });
+    const { limitOf, doubtOf } = new PodAdmission(new ObjectIndex(objects, evidence), undefined, {
+      workloads,
+      wantedBy: ({ replicas }) => replicas,
+    });
     return workloads.map((each) => [limitOf(each)?.pods, doubtOf(each) !== undefined]);
   }
 

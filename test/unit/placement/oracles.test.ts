@@ -68,5 +68,8 @@ test.each(readdirSync(`${__dirname}/../../fixtures/reports`))('%s gives what its
   expect(findings.filter(({ severity }) => severity !== 'unknown').map(({ rule }) => rule)).toEqual(
     expect.arrayContaining(listed('reports')),
   );
+  if (/no finding at all/.test(text)) expect(findings).toEqual([]);
+  if (/not-modelled, as an unknown/.test(text))
+    expect(findings).toMatchObject([{ rule: 'not-modelled', severity: 'unknown' }]);
   expect(findings.filter(({ rule }) => listed('does not report').includes(rule))).toEqual([]);
 });

@@ -19,6 +19,12 @@ import {
 import { type Command, compare, type Measure, runOnce } from './measure';
 import { CHECKOUT, Workspace } from './workspace';
 
+// The tests' helpers have no types, so the type checker must not follow this.
+const { dumpOf, loadedCluster } = require('../test/support/loaded-cluster') as {
+  loadedCluster(size: { workers: number; workloads: number; load: number }): object[];
+  dumpOf(objects: object[]): object[];
+};
+
 const scratch = mkdtempSync(join(tmpdir(), 'fleet-bench-'));
 const FLEET = `node ${JSON.stringify(join(CHECKOUT, 'lib/cli.js'))}`;
 let workspaces = 0;
@@ -174,6 +180,24 @@ const CASES: Record<string, () => void> = {
         12,
         large.megabytes < 1000,
       );
+    }
+  },
+  survive() {
+    const workspace = newWorkspace();
+    const cluster = loadedCluster({ workers: 497, workloads: 998, load: 0.68 });
+    writeCluster(workspace, 'varied.yaml', 500, 1000);
+    workspace.write('full.json', { apiVersion: 'v1', kind: 'List', items: cluster });
+    workspace.write('dump.json', { apiVersion: 'v1', kind: 'List', items: dumpOf(cluster) });
+    const kinds = {
+      'varied.yaml': 'of many kinds',
+      'full.json': 'two thirds full',
+      'dump.json': 'the same with its Pods',
+    };
+    for (const [file, kind] of Object.entries(kinds)) {
+      // These clusters do not survive everything, which is exit 1.
+      const on = (command: string): Command => ({ workspace, line: `${FLEET} ${command} ${file}; [ $? -le 1 ]` });
+      const { survive, check } = compare(3, { survive: on('survive'), check: on('check') });
+      within(`survive, 500 nodes and 1,000 workloads, ${kind}`, survive, 'check', check, 5);
     }
   },
   plan() {

@@ -1,5 +1,5 @@
 /**
- * Works out which release of Kubernetes serves which kind and which field. See docs/check.md for how to run it.
+ * Works out which release of Kubernetes serves which kind and which field. See docs/development.md for how to run it.
  * The folder holds OpenAPI documents from test/harness/save-openapi.ts. A release for which no server can be had is
  * read from an unpacked `cdk8s-plus-<minor>` there, whose `k8s` module is generated from that release's document.
  */

@@ -1,8 +1,7 @@
 import { sum } from '../model/collections';
 import type { PodSpec } from '../model/kubernetes.generated';
 import { type KubeObject, nameOf } from '../model/object';
-import { hookOf } from '../model/sync-options';
-import { runsToCompletion, type Workload } from '../model/workload';
+import { isTransient, type Workload } from '../model/workload';
 import { describeAmount } from '../placement/demands';
 import type { PodLimit } from '../placement/pod-limits';
 import { type Allowance, claimUsageOf, counts, podUsageOf, type Quota } from './quota-usage';
@@ -20,15 +19,6 @@ export interface Contention {
   readonly field: string;
   readonly workloads: readonly Workload[];
   readonly reason: string;
-}
-
-/** Its pods give their share back, so it takes no lasting room. */
-export function isTransient(workload: Workload): boolean {
-  const { kind, object, pod } = workload;
-  return (
-    runsToCompletion(workload) ||
-    (kind === 'Pod' && (hookOf(object) !== undefined || (pod.restartPolicy || 'Always') !== 'Always'))
-  );
 }
 
 /** What one workload takes of one allowance. */

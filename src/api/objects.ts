@@ -68,8 +68,8 @@ export function survive(
   objects: readonly object[],
   event: LossEvent | DrainEvent,
 ): LossResult | { drain: DrainResult } {
-  const { placement } = new Analysis({ releases: [looseRelease([fileOf(objects)])] });
-  return outcomeOf(placement, event);
+  const { placement, validated } = new Analysis({ releases: [looseRelease([fileOf(objects)])] });
+  return outcomeOf(placement, validated.malformed, event);
 }
 
 /** What applying `after` over `before` does to one cluster. `inventory` gives its nodes. */

@@ -13,8 +13,9 @@ const HEADER = '# Written by `cdk8s-fleet inventory`. Run it again when nodes or
 const MEANT_EMPTY = /^(?:s|labelS|namespaceS)elector$/;
 
 function withoutEmpty(value: unknown, key = ''): unknown {
-  if (Array.isArray(value)) return value.length > 0 ? value.map((item) => withoutEmpty(item) ?? {}) : undefined;
-  if (!isRecord(value)) return value ?? undefined;
+  if (Array.isArray(value))
+    return value.length > 0 ? value.map((item) => (isRecord(item) ? (withoutEmpty(item) ?? {}) : item)) : undefined;
+  if (!isRecord(value)) return value;
   const entries = Object.entries(value)
     .map(([name, field]) => [name, withoutEmpty(field, name)])
     .filter(([, field]) => field !== undefined);

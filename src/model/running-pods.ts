@@ -3,7 +3,7 @@ import { compareText, groupBy } from './collections';
 import { HOSTNAME, PER_POD_LABEL, REVISION_LABELS } from './keys';
 import type { PodSpec } from './kubernetes.generated';
 import { isKind, type KubeObject, type Labels, nameOf, namespaceOf, readLabels, specOf } from './object';
-import { containersOf, controllerOf, hasEnded, type Workload, workloadKey } from './workload';
+import { containersOf, controllerOf, hasEnded, isTestHook, type Workload, workloadKey } from './workload';
 
 /** Like pods of one controller, as a workload. Its `pod` is what a replacement would be. */
 export interface PodGroup {
@@ -23,6 +23,7 @@ export function isLivePod(object: KubeObject): boolean {
     isKind(object, '', 'Pod') &&
     Array.isArray(podSpecOf(object).containers) &&
     !hasEnded(object) &&
+    !isTestHook(object) &&
     !object.metadata?.deletionTimestamp
   );
 }

@@ -2,6 +2,7 @@ import { valueAt } from './collections';
 import { HELM_HOOK } from './keys';
 import type { Container, PodSpec, PodTemplateSpec } from './kubernetes.generated';
 import { annotationOf, groupOf, type KubeObject, type Labels, nameOf, namespaceOf, readLabels, specOf } from './object';
+import { hookOf } from './sync-options';
 
 const TEMPLATE = ['spec', 'template'] as const;
 
@@ -77,6 +78,15 @@ export function containersOf(pod: PodSpec): readonly Container[] {
 
 export function runsToCompletion({ kind }: Workload): boolean {
   return kind === 'Job' || kind === 'CronJob';
+}
+
+/** Its pods end by themselves, so it takes no lasting room. */
+export function isTransient(workload: Workload): boolean {
+  const { kind, object, pod } = workload;
+  return (
+    runsToCompletion(workload) ||
+    (kind === 'Pod' && (hookOf(object) !== undefined || (pod.restartPolicy || 'Always') !== 'Always'))
+  );
 }
 
 function declaredReplicas(object: KubeObject, templatePath: readonly string[]): number | undefined {

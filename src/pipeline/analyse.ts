@@ -5,6 +5,7 @@ import type { ClusterContext, Finding, Origin, Rule, RuleContext } from '../chec
 import { builtInRules } from '../checks/rules';
 import { generatedFileFindings } from '../checks/rules/argocd-skips';
 import { invalidObject } from '../checks/rules/invalid-object';
+import { notModelled } from '../checks/rules/not-modelled';
 import { notSurvived, violationOf } from '../checks/rules/not-survived';
 import { plaintextSecret } from '../checks/rules/plaintext-secret';
 import { unsetValue } from '../checks/rules/unset-value';
@@ -134,6 +135,12 @@ export class Analysis {
   findingsOf(problems: readonly Problem[]): Finding[] {
     const rule = { ...notSurvived, check: () => problems.map(violationOf) };
     return attribute(runRules([rule], undefined, this.originOf), this.environments);
+  }
+
+  /** About the objects whose pods no answer counts. */
+  notModelled(): Finding[] {
+    const context = { objects: this.validated.wellFormed, workloads: this.placement.workloads };
+    return attribute(runRules([notModelled], context, this.originOf), this.environments);
   }
 
   parts(): EnvironmentPart[] {

@@ -44,7 +44,7 @@ export function survivalReportOf(analysis: Analysis, questions: readonly Questio
         event: typeof question === 'string' ? question : Object.keys(question).join(),
         title: titleOf(question),
         isRequired: typeof question !== 'string' || (promises?.includes(question) ?? true),
-        findings: analysis.findingsOf(problems),
+        findings: [...analysis.findingsOf(problems), ...analysis.notModelled()],
         notes,
       };
     }),

@@ -93,8 +93,8 @@ export class PodSet {
     this.namespace = workload.namespace;
     this.volumes = pods ? volumesOfPods(workload, pods, snapshot.claims) : volumesOf(workload, () => snapshot.claims);
     const forOnePod = this.volumes.shared.filter(({ isForOnePod }) => isForOnePod);
-    const labels = pods ? {} : controllerLabels(workload, revision);
-    this.labels = Object.assign({}, workload.podLabels, labels, ...forOnePod.map(userLabelOf));
+    const labels = pods ? workload.podLabels : { ...workload.podLabels, ...controllerLabels(workload, revision) };
+    this.labels = forOnePod.length > 0 ? Object.assign({}, labels, ...forOnePod.map(userLabelOf)) : labels;
     this.pod = snapshot.admission.admit(workload);
     this.isDaemon = workload.kind === 'DaemonSet';
     this.isJob = runsToCompletion(workload);

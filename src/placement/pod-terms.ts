@@ -63,12 +63,18 @@ export class PodTerm {
   }
 }
 
+/** So many are quicker to try than to index. */
+const FEW_ITEMS = 12;
+
 /** Finds the few items that a selector can match, without trying them all. */
 export class LabelIndex<Item> {
   private readonly lists = new Map<string, Item[]>();
 
-  constructor(items: readonly Item[], podsOf: (item: Item) => Pods) {
-    for (const item of items) {
+  constructor(
+    private readonly items: readonly Item[],
+    private readonly podsOf: (item: Item) => Pods,
+  ) {
+    for (const item of items.length > FEW_ITEMS ? items : []) {
       const { namespace, labels } = podsOf(item);
       for (const scope of [namespace, '*']) {
         remember(this.lists, scope, () => []).push(item);
@@ -79,6 +85,8 @@ export class LabelIndex<Item> {
 
   /** A superset of the matches, in one namespace or, with `*`, in all. */
   candidates(scope: string, requirements: readonly Requirement[]): readonly Item[] {
+    if (this.items.length <= FEW_ITEMS)
+      return this.items.filter((item) => scope === '*' || this.podsOf(item).namespace === scope);
     let fewest = this.lists.get(scope) ?? [];
     for (const { key, operator, values } of requirements) {
       if (operator !== 'In' || values?.length !== 1) continue;

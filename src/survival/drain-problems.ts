@@ -3,7 +3,7 @@ import { plural } from '../model/text';
 import type { PodSet } from '../placement/pod-set';
 import { type Budget, describeLimit } from './budgets';
 import { Drain } from './drain';
-import { allowedBy, type DrainedPool, type Hang } from './evictions';
+import { allowedBy, type DrainedPool, type Hang, lacksReplicas } from './evictions';
 import { recoveryDoubt } from './loss-bounds';
 import { CURES, type Problem, TOO_MANY_ORDERS, UNPROVED } from './problem';
 import type { RunningCluster } from './running-cluster';
@@ -19,6 +19,11 @@ function causeOf({ budgets, obstacle }: Hang): { cause: string; cure: string } {
   }
   const allowed = allowedBy(budget);
   const named = `${describe(budget.object)}, with ${describeLimit(budget.spec)},`;
+  if (lacksReplicas(budget))
+    return {
+      cause: `${named} covers pods with no number of replicas, and so allows no eviction`,
+      cure: 'Give the budget a number as minAvailable.',
+    };
   if (allowed <= 0) return { cause: `${named} never allows an eviction`, cure: 'Give the budget maxUnavailable: 1.' };
   const limit = `${named} lets ${plural(allowed, 'pod')} be down`;
   if (!obstacle) {

@@ -1,11 +1,14 @@
 /** One event, as the library takes and answers it. */
 import { isRecord } from '../model/collections';
 import { FleetError, UsageError } from '../model/error';
+import { type KubeObject, nameOf, namespaceOf, specOf } from '../model/object';
 import { listSome, quote } from '../model/text';
+import { templatePathOf } from '../model/workload';
 import type { Range } from '../placement/bounds';
-import type { ClusterNode } from '../placement/nodes';
+import { type ClusterNode, isNode } from '../placement/nodes';
 import type { Placement } from '../placement/placement';
 import type { PodSet } from '../placement/pod-set';
+import { isBudget } from './budgets';
 import { Drain, type DrainResult } from './drain';
 import { Loss } from './loss';
 import { RunningCluster } from './running-cluster';
@@ -51,7 +54,22 @@ export function nodesNamed(names: readonly string[], { nodes, snapshot }: Placem
   });
 }
 
-export function outcomeOf(placement: Placement, event: LossEvent | DrainEvent): LossResult | { drain: DrainResult } {
+export function bearsOnSurvival(object: KubeObject): boolean {
+  return templatePathOf(object) !== undefined || isBudget(object) || isNode(object);
+}
+
+/** Nothing is known of one that is too malformed to place. */
+function unknownFate(object: KubeObject): SurvivingWorkload {
+  const wanted = Number(specOf<{ replicas: unknown }>(object).replicas) || 1;
+  const any = { min: 0, max: wanted };
+  return { kind: object.kind, namespace: namespaceOf(object), name: nameOf(object), wanted, keeps: any, recovers: any };
+}
+
+export function outcomeOf(
+  placement: Placement,
+  malformed: readonly KubeObject[],
+  event: LossEvent | DrainEvent,
+): LossResult | { drain: DrainResult } {
   const [[kind, names] = [], another] = isRecord(event)
     ? Object.entries(event).filter(([, value]) => value !== undefined)
     : [];
@@ -61,7 +79,10 @@ export function outcomeOf(placement: Placement, event: LossEvent | DrainEvent): 
     );
   const nodes = nodesNamed(names, placement);
   const cluster = new RunningCluster(placement);
-  if (kind === 'drain') return { drain: new Drain(cluster, [{ nodes, maxUnavailable: 1 }]).answer().drain };
+  if (kind === 'drain') {
+    const { drain } = new Drain(cluster, [{ nodes, maxUnavailable: 1 }]).answer();
+    return { drain: drain !== 'blocks' && malformed.some(bearsOnSurvival) ? 'unknown' : drain };
+  }
   const loss = new Loss(cluster, nodes);
   const wantedBy = (own: PodSet): number =>
     own.isDaemon ? (own.boundTo ?? own.reach.nodes).filter((node) => !nodes.includes(node)).length : own.wanted;
@@ -74,5 +95,5 @@ export function outcomeOf(placement: Placement, event: LossEvent | DrainEvent): 
       wanted: wantedBy(own),
       ...loss.countsOf(own),
     }));
-  return { workloads };
+  return { workloads: [...workloads, ...malformed.filter(templatePathOf).map(unknownFate)] };
 }

@@ -24,11 +24,19 @@ export interface Hang {
   readonly obstacle?: Obstacle;
 }
 
-export function allowedBy({ spec, covered }: Budget<PodSet>): number {
-  return disruptionsAllowed(
-    spec,
-    sum(covered, ({ wanted }) => wanted),
-  );
+/** Only a plain number in minAvailable works without the replicas of a controller that can be scaled. */
+export function lacksReplicas({ spec, covered }: Budget<PodSet>): boolean {
+  const hasNone = covered.some(({ isDaemon }) => isDaemon) || covered.every(({ workload }) => workload.kind === 'Pod');
+  return hasNone && typeof spec.minAvailable !== 'number';
+}
+
+export function allowedBy(budget: Budget<PodSet>): number {
+  return lacksReplicas(budget)
+    ? 0
+    : disruptionsAllowed(
+        budget.spec,
+        sum(budget.covered, ({ wanted }) => wanted),
+      );
 }
 
 /** How many nodes have been started on, then the positions of those that are cordoned. */

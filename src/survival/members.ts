@@ -3,7 +3,7 @@ import { valueAt } from '../model/collections';
 import type { PodSpec } from '../model/kubernetes.generated';
 import type { KubeObject } from '../model/object';
 import { groupPods, isGuardPod, isMirrorPod, ordinalOf, type PodGroup, podSpecOf } from '../model/running-pods';
-import { controllerOf, runsToCompletion, type Workload } from '../model/workload';
+import { controllerOf, isTransient, type Workload } from '../model/workload';
 import { requestsOf } from '../placement/demands';
 import type { ClusterNode } from '../placement/nodes';
 import type { Placement } from '../placement/placement';
@@ -88,7 +88,6 @@ function memberOfGroup({ workload, pods }: PodGroup, isOwn: boolean, snapshot: C
   };
 }
 
-/** Jobs are left out, since their pods end by themselves. */
 export function membersOf({ workloads, livePods, snapshot, limits }: Placement): Member[] {
   const ofWorkload = (workload: Workload): Member => {
     const pods = livePods.owned.get(workload) ?? [];
@@ -102,10 +101,10 @@ export function membersOf({ workloads, livePods, snapshot, limits }: Placement):
   };
   const isRunningPod = ({ kind, pod }: Workload): boolean => kind === 'Pod' && Boolean(pod.nodeName);
   const lasting = (pods: readonly KubeObject[]): PodGroup[] =>
-    groupPods(pods).filter(({ workload }) => !runsToCompletion(workload));
+    groupPods(pods).filter(({ workload }) => !isTransient(workload));
   const given = [...livePods.unowned, ...workloads.filter(isRunningPod).map(({ object }) => object)];
   return [
-    ...workloads.filter((workload) => !runsToCompletion(workload) && !isRunningPod(workload)).map(ofWorkload),
+    ...workloads.filter((workload) => !isTransient(workload) && !isRunningPod(workload)).map(ofWorkload),
     ...lasting(given).map((group) => memberOfGroup(group, true, snapshot)),
     ...lasting(livePods.others).map((group) => memberOfGroup(group, false, snapshot)),
   ];

@@ -1,11 +1,11 @@
 import { remember } from '../model/collections';
 import type { KubeObject } from '../model/object';
+import { isLastingPod } from '../model/running-pods';
 import { SCENARIO_TITLES } from '../model/survival';
 import { listSome } from '../model/text';
-import { templatePathOf } from '../model/workload';
 import type { Placement } from '../placement/placement';
-import { isBudget } from './budgets';
 import { curesFor } from './cure';
+import { bearsOnSurvival } from './event';
 import { type Problem, UNPROVED } from './problem';
 import { RunningCluster } from './running-cluster';
 import { type Assessment, assess, type Question } from './scenarios';
@@ -27,7 +27,7 @@ export class Survival {
 
   /** Whether the answers start from where a dump's pods really are. */
   get startsFromPods(): boolean {
-    return this.placement.livePods.owned.size > 0;
+    return [...this.placement.livePods.owned.values()].some((pods) => pods.some(isLastingPod));
   }
 
   /** The worst comes first. */
@@ -55,14 +55,12 @@ export class Survival {
   }
 
   private unreadable(question: Question): Problem[] {
-    return this.malformed
-      .filter((object) => templatePathOf(object) || isBudget(object) || object.kind === 'Node')
-      .map((object) => ({
-        severity: 'unknown',
-        object,
-        message: `It is invalid, as \`check\` shows, so it is left out of the answer about ${titleOf(question)}.`,
-        cure: UNPROVED,
-        harm: 0,
-      }));
+    return this.malformed.filter(bearsOnSurvival).map((object) => ({
+      severity: 'unknown',
+      object,
+      message: `It is invalid, as \`check\` shows, so it is left out of the answer about ${titleOf(question)}.`,
+      cure: UNPROVED,
+      harm: 0,
+    }));
   }
 }

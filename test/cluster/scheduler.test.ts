@@ -2,7 +2,8 @@ import { place, survive } from 'cdk8s-fleet';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Cluster } from '../harness/cluster';
 import { drain, lose } from '../harness/disruptions';
-import { ofKind } from '../support/objects';
+import { until } from '../harness/until';
+import { budget, node, object, ofKind, POD, times } from '../support/objects';
 import { EVENT_RECIPE, RECIPE, sampleCases } from '../support/random-cases';
 
 const SEED = Number(process.env.FLEET_TEST_SEED ?? 1);
@@ -146,4 +147,28 @@ test(`survive agrees with real losses and drains in ${EVENTS.length} fresh cases
   expect(tally.exactCounts).toBeGreaterThan(tally.counts * 0.75);
   expect(tally.decidedDrains).toBeGreaterThan(tally.drains * 0.75);
   expect(Math.min(tally.shortCounts, tally.blockedDrains)).toBeGreaterThan(0);
+});
+
+test('a budget that needs a number of replicas lets no bare pod be evicted', async () => {
+  await cluster.addNamespace('demo');
+  await cluster.addInventory([node('n0')]);
+  for (const [app, limit] of Object.entries({ relative: { maxUnavailable: 1 }, absolute: { minAvailable: 1 } })) {
+    const pods = times(2, (index) =>
+      object(
+        'v1',
+        'Pod',
+        `${app}-${index}`,
+        { spec: { ...POD, nodeName: 'n0' } },
+        { namespace: 'demo', labels: { app } },
+      ),
+    );
+    await cluster.client.createAll(pods);
+    await cluster.settled('demo');
+    await cluster.client.create(budget(app, app, limit));
+    const { disruptionsAllowed } = await until('its status', async () => {
+      const { status } = await cluster.client.get(budget(app, app, limit));
+      return status.currentHealthy === 2 && status;
+    });
+    expect(disruptionsAllowed).toBe(app === 'relative' ? 0 : 1);
+  }
 });

@@ -1,9 +1,9 @@
 import { type KubeObject, nameOf, namespaceOf, specOf } from '../../model/object';
 import { makesPodsByOperator } from '../../model/operators';
 import { controllerOf, templatePathOf, workloadKey } from '../../model/workload';
-import type { BuiltInRule } from '../rule';
+import type { Rule, RuleContext } from '../rule';
 
-export const notModelled: BuiltInRule = {
+export const notModelled: Rule<Pick<RuleContext, 'objects' | 'workloads'>> = {
   id: 'not-modelled',
   remedy:
     'Check by hand that its pods fit, and waive this. Once they run, an inventory with Pods counts the room that they take.',

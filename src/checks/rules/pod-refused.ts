@@ -1,7 +1,6 @@
-import { isTransient } from '../../admission/quota-room';
 import { describe } from '../../model/object';
 import { listSome } from '../../model/text';
-import type { Workload } from '../../model/workload';
+import { isTransient, type Workload } from '../../model/workload';
 import { appliedWorkloadsOf } from '../derived';
 import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 

@@ -6,6 +6,7 @@ import {
   deployment,
   edited,
   node,
+  object,
   podsOf,
   requesting,
   rolling,
@@ -71,6 +72,15 @@ describe('survive', () => {
       code: 2,
       stderr: expect.stringContaining('There is no node "n7"'),
     });
+  });
+
+  test('proves nothing of a cluster with pods that an operator makes', async () => {
+    const project = testProject().write(
+      'all.json',
+      list(NODES, web(2), object('monitoring.coreos.com/v1', 'Prometheus', 'main', { spec: {} })),
+    );
+    const { answers } = (await project.json('survive', 'all.json')).clusters[0];
+    expect(answers).toMatchObject(times(3, () => ({ verdict: 'unknown', findings: [{ rule: 'not-modelled' }] })));
   });
 
   test('takes --namespace, and asks for nodes', async () => {

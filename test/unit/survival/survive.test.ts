@@ -127,6 +127,17 @@ describe('a loss', () => {
     ]);
   });
 
+  test('nor is what is malformed', () => {
+    const objects = [nodes(2), deployment('x', 2, { tolerations: 'all' })];
+    expect([lose(objects, 'n0'), drain(objects, 'n0')]).toEqual([['x keeps 0-2, recovers 0-2'], 'unknown']);
+  });
+
+  test("a hook's pod is not judged", () => {
+    const hook = (phase) =>
+      object('v1', 'Pod', phase, { spec: POD }, { namespace: 'demo', annotations: { 'helm.sh/hook': phase } });
+    expect(lose([nodes(2), hook('test'), hook('pre-install')], 'n0')).toEqual([]);
+  });
+
   test.each([
     [{ lose: ['n9'] }, 'There is no node "n9". The nodes are n0'],
     [{ lose: 'n0' }, 'must be { lose: [node names] }'],
@@ -226,6 +237,22 @@ describe('an upgrade', () => {
   ])('hangs on a budget that allows nothing, and on two (%#)', (budgets, cause) => {
     expect(broken([nodes(3), apart('x', 2), budgets], 'upgrade')).toMatchObject([
       { object: 'Deployment/demo/x', message: expect.stringContaining(cause) },
+    ]);
+  });
+
+  test('a budget over bare pods works only with a number as minAvailable', () => {
+    const pods = times(2, (index) =>
+      object(
+        'v1',
+        'Pod',
+        `p${index}`,
+        { spec: { ...POD, nodeName: `n${index}` } },
+        { namespace: 'demo', labels: { app: 'x' } },
+      ),
+    );
+    expect([ONE, { minAvailable: 1 }].map((limit) => drain([nodes(2), pods, budget('x', 'x', limit)], 'n0'))).toEqual([
+      'blocks',
+      'completes',
     ]);
   });
 

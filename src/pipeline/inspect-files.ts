@@ -1,5 +1,5 @@
 import { groupFindings } from '../checks/group';
-import type { Finding } from '../checks/rule';
+import { type Finding, leavesObjectsOut } from '../checks/rule';
 import type { Input } from '../files/read-paths';
 import { groupBy, sum } from '../model/collections';
 import { ARGO_CD_DIRECTORY, ownerOf } from '../release/layout';
@@ -18,7 +18,9 @@ export interface FileSettings {
 }
 
 /** Files are taken as one cluster's, except that dist holds a cluster for each server, and Argo CD's own objects. */
-export function inspectFiles(input: Input, settings: FileSettings, wanted: Wanted): Inspection {
+export function inspectFiles(input: Input, settings: FileSettings, asked: Wanted): Inspection {
+  // A node that is asked about may be in what could not be read.
+  const wanted = input.findings.some(leavesObjectsOut) ? { ...asked, survival: undefined } : asked;
   const generated = input.files.filter(({ isGenerated }) => isGenerated).map(asStored);
   const shared = generated
     .filter(({ path }) => path.startsWith(`${ARGO_CD_DIRECTORY}/`) && !ownerOf(path))

@@ -39,10 +39,16 @@ export interface LossResult {
   readonly workloads: readonly SurvivingWorkload[];
 }
 
-export function nodesNamed(names: readonly string[], { nodes, snapshot }: Placement): ClusterNode[] {
+export function nodesNamed(
+  names: readonly string[],
+  { nodes, snapshot }: Placement,
+  malformed: readonly KubeObject[] = [],
+): ClusterNode[] {
   return Array.from(new Set(names), (name) => {
     const node = snapshot.nodes.named(name);
     if (node) return node;
+    if (malformed.some((object) => object.kind === 'Node' && nameOf(object) === name))
+      throw new UsageError(`Node ${quote(name)} is invalid. \`check\` says what is wrong with it.`);
     const known =
       nodes.length > 0
         ? `The nodes are ${listSome(
@@ -77,7 +83,7 @@ export function outcomeOf(
     throw new FleetError(
       `The event is ${quote(event)}, but must be { lose: [node names] } or { drain: [node names] }.`,
     );
-  const nodes = nodesNamed(names, placement);
+  const nodes = nodesNamed(names, placement, malformed);
   const cluster = new RunningCluster(placement);
   if (kind === 'drain') {
     const { drain } = new Drain(cluster, [{ nodes, maxUnavailable: 1 }]).answer();

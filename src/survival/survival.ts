@@ -5,7 +5,7 @@ import { SCENARIO_TITLES } from '../model/survival';
 import { listSome } from '../model/text';
 import type { Placement } from '../placement/placement';
 import { curesFor } from './cure';
-import { bearsOnSurvival } from './event';
+import { bearsOnSurvival, nodesNamed } from './event';
 import { type Problem, UNPROVED } from './problem';
 import { RunningCluster } from './running-cluster';
 import { type Assessment, assess, type Question } from './scenarios';
@@ -37,6 +37,7 @@ export class Survival {
         const message = `With no nodes known, it is not proved that the cluster survives ${titleOf(question)}.`;
         return { problems: [{ severity: 'unknown', message, cure: 'Give an inventory.', harm: 0 }], notes: [] };
       }
+      if (typeof question !== 'string') nodesNamed(Object.values(question).flat(), this.placement, this.malformed);
       this.cluster ??= new RunningCluster(this.placement);
       this.cluster.renewAllowance();
       const { problems, notes } = assess(this.cluster, question);

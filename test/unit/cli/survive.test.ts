@@ -74,6 +74,18 @@ describe('survive', () => {
     });
   });
 
+  test('names the cause when the node cannot be read', async () => {
+    const project = testProject()
+      .write('broken.yaml', 'kind: Node\n\tmetadata: {}')
+      .write('invalid.json', list(NODES[1], edited(NODES[0], 'spec.taints', 'none')));
+    expect(
+      await Promise.all(['broken.yaml', 'invalid.json'].map((file) => project.run('survive', file, '--drain', 'n0'))),
+    ).toMatchObject([
+      { code: 2, stderr: expect.stringContaining('broken.yaml:2') },
+      { code: 2, stderr: expect.stringContaining('Node "n0" is invalid') },
+    ]);
+  });
+
   test('proves nothing of a cluster with pods that an operator makes', async () => {
     const project = testProject().write(
       'all.json',

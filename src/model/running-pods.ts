@@ -64,6 +64,10 @@ export function topOwnerOf(pod: KubeObject): { kind: string; name: string } {
   };
 }
 
+export function isPendingDaemonPod(pod: KubeObject): boolean {
+  return controllerOf(pod)?.kind === 'DaemonSet' && !podSpecOf(pod).nodeName;
+}
+
 /** The kubelet runs it from a file, so no drain moves it. */
 export function isMirrorPod(pod: KubeObject): boolean {
   return controllerOf(pod)?.kind === 'Node';
@@ -87,14 +91,15 @@ function sharedLabelsOf(pod: KubeObject): Labels {
 function replacementOf(pod: KubeObject, kind: string): PodSpec {
   const { nodeName = '', ...spec } = podSpecOf(pod);
   if (isGuardPod(pod)) return { ...spec, nodeSelector: { [HOSTNAME]: nodeName } };
-  // Each pod of a DaemonSet is tied to its own node.
-  return kind === 'DaemonSet' ? { ...spec, affinity: { ...spec.affinity, nodeAffinity: undefined } } : spec;
+  // Each pod of a DaemonSet is tied to its own node, which matters only while it waits for it.
+  return kind === 'DaemonSet' && nodeName ? { ...spec, affinity: { ...spec.affinity, nodeAffinity: undefined } } : spec;
 }
 
 export function groupPods(pods: readonly KubeObject[]): PodGroup[] {
   const alike = groupBy(pods, (pod) =>
     JSON.stringify([
       workloadKey(namespaceOf(pod), topOwnerOf(pod)),
+      isPendingDaemonPod(pod) && nameOf(pod),
       sharedLabelsOf(pod),
       containersOf(podSpecOf(pod)).map(({ resources }) => resources),
     ]),

@@ -7,6 +7,7 @@ import { relate } from '../placement/relations';
 import type { LocatedChange } from '../plan/compare';
 import { budgetsOver } from '../survival/budgets';
 import type { Problem } from '../survival/problem';
+import { WORK } from '../survival/running-cluster';
 import type { Analysis } from './analyse';
 
 const KINDS_READ = [...VOLUME_KINDS, 'Node', 'MachineConfigPool', 'PriorityClass'];
@@ -41,7 +42,7 @@ function changesIn(scenario: Scenario, before: Analysis, after: Analysis): Locat
   const byObject = (analysis: Analysis): Map<string, Problem> =>
     new Map(
       analysis.survival
-        .problemsIn(scenario)
+        .problemsIn(scenario, WORK.inPassing)
         .problems.map((each) => [each.object ? describe(each.object) : 'cluster', each]),
     );
   const namesIn = ({ placement }: Analysis): Set<string> =>
@@ -54,21 +55,15 @@ function changesIn(scenario: Scenario, before: Analysis, after: Analysis): Locat
       .map(({ environments }) => ({ category: 'survival', object, summary, environment: environments?.[0] }));
 
   const lost = [...later].flatMap(([object, problem]) => {
-    const isWorse =
-      !earlier.has(object) || (earlier.get(object)?.severity === 'unknown' && problem.severity === 'error');
+    const isWorse = problem.severity === 'error' && earlier.get(object)?.severity !== 'error';
     // A new workload loses nothing, unless the cluster survived without it.
     const counts = had.has(object) || (earlier.size === 0 && had.size > 0);
-    const verb =
-      problem.severity === 'error'
-        ? had.has(object)
-          ? 'no longer survives'
-          : 'does not survive'
-        : 'is not proved to survive';
+    const verb = had.has(object) && !earlier.has(object) ? 'no longer survives' : 'does not survive';
     return isWorse && counts ? located(object, `${verb} ${title}. ${problem.message}`, problem) : [];
   });
   const gained = after.placement.workloads.flatMap(({ object }) => {
     const problem = earlier.get(describe(object));
-    return problem && !later.has(describe(object))
+    return problem?.severity === 'error' && !later.has(describe(object))
       ? located(describe(object), `now survives ${title}`, { ...problem, object })
       : [];
   });

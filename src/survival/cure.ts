@@ -8,7 +8,7 @@ import { controllerOf, workloadKey } from '../model/workload';
 import type { ClusterNode } from '../placement/nodes';
 import type { PodSet } from '../placement/pod-set';
 import type { Problem } from './problem';
-import { RunningCluster } from './running-cluster';
+import { RunningCluster, WORK } from './running-cluster';
 import { assess, type Question, zoneOf } from './scenarios';
 
 /** Each trial plays the whole cluster, so a larger one gets fewer, and its answer may be a few nodes high. */
@@ -16,7 +16,6 @@ const TRIALS_TIMES_PODS = 12_000;
 const MIN_TRIALS = 3;
 const MAX_TRIALS = 16;
 const SHORTAGES_TRIED = 3;
-const WORK_PER_TRIAL = 1_500_000;
 
 const keyOf = ({ workload }: PodSet): string => workloadKey(workload.namespace, workload);
 
@@ -68,7 +67,7 @@ function nodesThatCure(cluster: RunningCluster, question: Question, problems: re
     const added = groupBy(nodes, ({ name }) => name);
     const larger = new RunningCluster(
       cluster.placement.withCopies((object) => copiesOf(object, added)),
-      isLarge ? 0 : WORK_PER_TRIAL,
+      isLarge ? 0 : WORK.inPassing,
     );
     const only = larger.podSets.filter((own) => keys.has(keyOf(own)));
     return !assess(larger, question, only).problems.some(

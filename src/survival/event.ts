@@ -11,7 +11,7 @@ import type { PodSet } from '../placement/pod-set';
 import { isBudget } from './budgets';
 import { Drain, type DrainResult } from './drain';
 import { Loss } from './loss';
-import { RunningCluster } from './running-cluster';
+import { RunningCluster, WORK } from './running-cluster';
 
 export interface LossEvent {
   /** The names of nodes that are lost at the same moment. */
@@ -84,7 +84,7 @@ export function outcomeOf(
       `The event is ${quote(event)}, but must be { lose: [node names] } or { drain: [node names] }.`,
     );
   const nodes = nodesNamed(names, placement, malformed);
-  const cluster = new RunningCluster(placement);
+  const cluster = new RunningCluster(placement, WORK.oneEvent);
   if (kind === 'drain') {
     const { drain } = new Drain(cluster, [{ nodes, maxUnavailable: 1 }]).answer();
     return { drain: drain !== 'blocks' && malformed.some(bearsOnSurvival) ? 'unknown' : drain };

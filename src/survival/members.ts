@@ -2,7 +2,15 @@
 import { valueAt } from '../model/collections';
 import type { PodSpec } from '../model/kubernetes.generated';
 import type { KubeObject } from '../model/object';
-import { groupPods, isGuardPod, isMirrorPod, ordinalOf, type PodGroup, podSpecOf } from '../model/running-pods';
+import {
+  groupPods,
+  isGuardPod,
+  isMirrorPod,
+  isPendingDaemonPod,
+  ordinalOf,
+  type PodGroup,
+  podSpecOf,
+} from '../model/running-pods';
 import { controllerOf, isTransient, type Workload } from '../model/workload';
 import { requestsOf } from '../placement/demands';
 import type { ClusterNode } from '../placement/nodes';
@@ -75,11 +83,12 @@ function memberOf(workload: Workload, pods: readonly KubeObject[], snapshot: Clu
 function memberOfGroup({ workload, pods }: PodGroup, isOwn: boolean, snapshot: ClusterSnapshot): Member {
   const first = pods[0] as KubeObject;
   const isEvicted = workload.kind !== 'DaemonSet' && !isMirrorPod(first);
-  const boundTo = isEvicted ? undefined : pods.flatMap((pod) => nodeOf(pod, snapshot) ?? []);
+  const boundTo =
+    isEvicted || isPendingDaemonPod(first) ? undefined : pods.flatMap((pod) => nodeOf(pod, snapshot) ?? []);
   return {
     podSet: new PodSet(workload, snapshot, { pods, boundTo }),
     // These belong to one node, and are meant to go with it.
-    isOwn: isOwn && !isMirrorPod(first) && !isGuardPod(first),
+    isOwn: isOwn && !isPendingDaemonPod(first) && !isMirrorPod(first) && !isGuardPod(first),
     isRecreated: controllerOf(first) !== undefined || isGuardPod(first),
     isEvicted,
     ...stateOf(isEvicted ? pods : [], snapshot),
@@ -103,9 +112,11 @@ export function membersOf({ workloads, livePods, snapshot, limits }: Placement):
   const lasting = (pods: readonly KubeObject[]): PodGroup[] =>
     groupPods(pods).filter(({ workload }) => !isTransient(workload));
   const given = [...livePods.unowned, ...workloads.filter(isRunningPod).map(({ object }) => object)];
+  // These take the first room that an event frees on their nodes.
+  const waiting = workloads.flatMap((workload) => livePods.owned.get(workload)?.filter(isPendingDaemonPod) ?? []);
   return [
     ...workloads.filter((workload) => !isTransient(workload) && !isRunningPod(workload)).map(ofWorkload),
-    ...lasting(given).map((group) => memberOfGroup(group, true, snapshot)),
+    ...lasting([...given, ...waiting]).map((group) => memberOfGroup(group, true, snapshot)),
     ...lasting(livePods.others).map((group) => memberOfGroup(group, false, snapshot)),
   ];
 }

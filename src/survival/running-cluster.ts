@@ -1,5 +1,6 @@
 import { greatest, remember, sum, uniqueBy } from '../model/collections';
 import { FleetError } from '../model/error';
+import { isPendingDaemonPod } from '../model/running-pods';
 import { Bounds, type Range } from '../placement/bounds';
 import { type Group, schedulerFor } from '../placement/interaction';
 import { classesOf, traitsSeenBy } from '../placement/likeness';
@@ -21,9 +22,11 @@ export interface OutageBounds {
   mayPreempt(own: PodSet): boolean;
 }
 
-/** For each question: a few seconds' work on a small cluster, and on a large one about as much as a check takes. */
-const WORK = { small: 24_000_000, large: 1_500_000 };
+/** The steps that the searches for one question may take. The most is a few seconds' work. */
+export const WORK = { oneEvent: 24_000_000, scenario: 6_000_000, inPassing: 500_000 };
+/** A large cluster's searches seldom end, so it gets about as much as a check takes. */
 const MAX_PODS_WHEN_SMALL = 100;
+const MAX_WORK_WHEN_LARGE = 1_500_000;
 
 /** A cluster before an event: what runs on it, and what is known of where. */
 export class RunningCluster {
@@ -39,8 +42,8 @@ export class RunningCluster {
   readonly isKnown: boolean;
   /** Whether the example runs every pod that any order could. */
   readonly isComplete: boolean;
-  readonly allowance: Allowance;
-  private readonly work: number;
+  allowance: Allowance = { left: 0, perSearch: 0 };
+  private readonly isSmall: boolean;
   private readonly members: Map<PodSet, Member>;
   private readonly budgetsByPodSet = new Map<PodSet, Budget<PodSet>[]>();
   private readonly outages = new Map<string, OutageBounds>();
@@ -49,7 +52,7 @@ export class RunningCluster {
 
   constructor(
     readonly placement: Placement,
-    work?: number,
+    work: number,
   ) {
     this.nodes = placement.nodes;
     this.members = new Map(membersOf(placement).map((member) => [member.podSet, member]));
@@ -57,9 +60,10 @@ export class RunningCluster {
     const pods = sum(this.podSets, ({ wanted }) => wanted);
     if (pods > MAX_PODS_PLAYED)
       throw new FleetError(`The cluster has ${pods} pods, and survival is worked out for at most ${MAX_PODS_PLAYED}.`);
-    this.work = work ?? (pods > MAX_PODS_WHEN_SMALL ? WORK.large : WORK.small);
-    this.allowance = { left: this.work, perSearch: this.work * 0.75 };
-    this.bounds = new Bounds(this.podSets, this.nodes, { daemonSetsFirst: true });
+    this.isSmall = pods <= MAX_PODS_WHEN_SMALL;
+    this.allow(work);
+    const daemonSetsFirst = ![...placement.livePods.owned.values()].some((each) => each.some(isPendingDaemonPod));
+    this.bounds = new Bounds(this.podSets, this.nodes, { daemonSetsFirst });
     this.budgets = budgetsOver(placement.objects, this.podSets, (podSet) => podSet);
     for (const budget of this.budgets)
       for (const own of budget.covered) remember(this.budgetsByPodSet, own, () => []).push(budget);
@@ -74,9 +78,10 @@ export class RunningCluster {
     );
   }
 
-  /** So that no answer depends on what was asked before it. */
-  renewAllowance(): void {
-    this.allowance.left = this.work;
+  /** Starts a new allowance, so that no answer depends on what was asked before it. */
+  allow(work: number): void {
+    const left = this.isSmall ? work : Math.min(work, MAX_WORK_WHEN_LARGE);
+    this.allowance = { left, perSearch: 0.75 * left };
   }
 
   member(own: PodSet): Member {

@@ -1,4 +1,3 @@
-import { remember } from '../model/collections';
 import type { KubeObject } from '../model/object';
 import { isLastingPod } from '../model/running-pods';
 import { SCENARIO_TITLES } from '../model/survival';
@@ -7,7 +6,7 @@ import type { Placement } from '../placement/placement';
 import { curesFor } from './cure';
 import { bearsOnSurvival, nodesNamed } from './event';
 import { type Problem, UNPROVED } from './problem';
-import { RunningCluster } from './running-cluster';
+import { RunningCluster, WORK } from './running-cluster';
 import { type Assessment, assess, type Question } from './scenarios';
 
 export function titleOf(question: Question): string {
@@ -15,10 +14,9 @@ export function titleOf(question: Question): string {
   return 'drain' in question ? `a drain of ${listSome(question.drain)}` : `the loss of ${listSome(question.lose)}`;
 }
 
-/** What one cluster survives. Each answer is worked out when it is first asked for, and is the same in any order. */
+/** What one cluster survives. The answers are the same in any order of asking. */
 export class Survival {
   private cluster?: RunningCluster;
-  private readonly answers = new Map<Question, Assessment>();
 
   constructor(
     private readonly placement: Placement,
@@ -31,21 +29,19 @@ export class Survival {
   }
 
   /** The worst comes first. */
-  problemsIn(question: Question): Assessment {
-    return remember(this.answers, question, () => {
-      if (this.placement.nodes.length === 0) {
-        const message = `With no nodes known, it is not proved that the cluster survives ${titleOf(question)}.`;
-        return { problems: [{ severity: 'unknown', message, cure: 'Give an inventory.', harm: 0 }], notes: [] };
-      }
-      if (typeof question !== 'string') nodesNamed(Object.values(question).flat(), this.placement, this.malformed);
-      this.cluster ??= new RunningCluster(this.placement);
-      this.cluster.renewAllowance();
-      const { problems, notes } = assess(this.cluster, question);
-      return {
-        problems: [...problems, ...this.unreadable(question)].sort((left, right) => right.harm - left.harm),
-        notes,
-      };
-    });
+  problemsIn(question: Question, work = typeof question === 'string' ? WORK.scenario : WORK.oneEvent): Assessment {
+    if (this.placement.nodes.length === 0) {
+      const message = `With no nodes known, it is not proved that the cluster survives ${titleOf(question)}.`;
+      return { problems: [{ severity: 'unknown', message, cure: 'Give an inventory.', harm: 0 }], notes: [] };
+    }
+    if (typeof question !== 'string') nodesNamed(Object.values(question).flat(), this.placement, this.malformed);
+    this.cluster ??= new RunningCluster(this.placement, work);
+    this.cluster.allow(work);
+    const { problems, notes } = assess(this.cluster, question);
+    return {
+      problems: [...problems, ...this.unreadable(question)].sort((left, right) => right.harm - left.harm),
+      notes,
+    };
   }
 
   /** The same, with the nodes that would mend the worst shortages. */

@@ -23,7 +23,7 @@ async function install({ id, nodes, workloads, others }) {
   await cluster.addNamespace(id);
   await cluster.addInventory(nodes);
   await cluster.client.createAll(others);
-  // The scheduler can hang for minutes on a victim that still waits for its volume. So there, preemptors come later.
+  // With volumes, DaemonSets come first, as the model takes them to. Then each priority finds the lower ones in place.
   const priorityOf = ({ kind, spec }) =>
     kind === 'DaemonSet'
       ? -1

@@ -66,7 +66,7 @@ export class Cluster {
       const [bound, pending] = [pods.filter(({ spec }) => spec.nodeName), pods.filter(({ spec }) => !spec.nodeName)];
       const isQuiet =
         bound.every(({ status, metadata }) => status.phase === 'Running' && !metadata.deletionTimestamp) &&
-        pending.every((pod) => isUnschedulable(pod) && !pod.status.nominatedNodeName);
+        pending.every(isUnschedulable);
       if (!isQuiet || !(await this.controllersAreDone(namespace, pods))) return undefined;
       if (pending.length > 0 && !(await this.claimsAreBound(namespace))) return undefined;
       refusals = earlier === uids(bound) ? refusals + 1 : 0;

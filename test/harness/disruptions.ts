@@ -31,10 +31,13 @@ async function setNode({ client }, name, spec) {
 
 /** Gives the pods that are left at the moment of the loss, and those that have a node in the end. */
 export async function lose(cluster, namespace, names) {
-  const before = (await cluster.client.pods(namespace)).filter(({ spec }) => spec.nodeName);
+  const all = await cluster.client.pods(namespace);
+  const before = all.filter(({ spec }) => spec.nodeName);
   const isLost = ({ spec }) => names.includes(spec.nodeName);
   await Promise.all(names.map((name) => setNode(cluster, name, { taints: UNREACHABLE })));
-  await Promise.all(before.filter(isLost).map((pod) => cluster.client.delete(asPod(pod), { gracePeriodSeconds: 0 })));
+  // A DaemonSet's pending pod may be meant for a lost node. Any other is made again.
+  const removed = all.filter((pod) => isLost(pod) || !pod.spec.nodeName);
+  await Promise.all(removed.map((pod) => cluster.client.delete(asPod(pod), { gracePeriodSeconds: 0 })));
   const after = await cluster.settled(namespace);
   return {
     keeps: before.filter((pod) => !isLost(pod)),

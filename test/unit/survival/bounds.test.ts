@@ -62,7 +62,7 @@ test('every bound on a loss, and every example of one, agrees with playing every
     const loss = new Loss(cluster, nodes);
     let isExact = true;
     for (const [own, truth] of truths) {
-      cluster.renewAllowance();
+      cluster.allow(WORK);
       const bounded = loss.bounded(own);
       for (const [source, counts] of Object.entries({
         bounded,
@@ -101,7 +101,7 @@ test('every bound on a drain agrees with playing every order, one node at a time
     const detail = `${pools[0].maxUnavailable} at a time, ${verdicts}: ${label}`;
     if (isSafe) expect(truth, detail).toBe('completes');
     if (verdicts.includes('always blocks')) expect(truth, detail).toBe('blocks');
-    cluster.renewAllowance();
+    cluster.allow(WORK);
     if (cluster.isComplete) expect([truth, 'depends', 'unknown'], detail).toContain(drain.answer().drain);
     return isSafe || verdicts.includes('always blocks') ? 'closedForm' : 'compared';
   });

@@ -9,6 +9,7 @@ import {
   daemonSet,
   deployment,
   edited,
+  HOSTNAME,
   LOCAL,
   MASTER_TAINT,
   node,
@@ -175,6 +176,20 @@ describe('a dump with Pods', () => {
       edited(crashing, 'status.conditions', [{ type: 'Ready', status: 'False' }]),
     ];
     expect([drain(objects, 'n0'), drain(objects, 'n1')]).toEqual(['blocks', 'completes']);
+  });
+
+  test("a DaemonSet's pending pod can take the room that an evicted pod would come back to", () => {
+    const agent = daemonSet('agent', requesting(4));
+    const large = apart('large', 2, requesting(6));
+    const waiting = podsOf(agent, [undefined, undefined]).map((pod, index) =>
+      edited(pod, 'spec.nodeSelector', { [HOSTNAME]: `n${index}` }),
+    );
+    const objects = [nodes(2), large, budget('large', 'large', ONE), podsOf(large, ['n0', 'n1'])];
+    expect([[], waiting, [agent, ...waiting]].map((more) => drain([...objects, more], 'n0', 'n1'))).toEqual([
+      'completes',
+      'depends',
+      'depends',
+    ]);
   });
 
   test('counts a sidecar that was added to the pods', () => {

@@ -61,7 +61,9 @@ function changesIn(scenario: Scenario, before: Analysis, after: Analysis): Locat
     const verb = had.has(object) && !earlier.has(object) ? 'no longer survives' : 'does not survive';
     return isWorse && counts ? located(object, `${verb} ${title}. ${problem.message}`, problem) : [];
   });
-  const gained = after.placement.workloads.flatMap(({ object }) => {
+  // One that cannot run has nothing to lose, which is no gain.
+  const running = after.placement.outcomes.filter(({ atMost, wanted }) => wanted > 0 && atMost >= wanted);
+  const gained = running.flatMap(({ workload: { object } }) => {
     const problem = earlier.get(describe(object));
     return problem?.severity === 'error' && !later.has(describe(object))
       ? located(describe(object), `now survives ${title}`, { ...problem, object })

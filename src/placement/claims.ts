@@ -48,14 +48,15 @@ export function isDefaultClass(storageClass: KubeObject): boolean {
   return DEFAULT_CLASS.some((key) => annotationOf(storageClass, key) === 'true');
 }
 
-const sharesNodes = (modes: readonly string[] = []): boolean => modes.some((mode) => mode.endsWith('Many'));
+const sharesNodes = (modes: readonly string[] | undefined): boolean =>
+  modes?.some((mode) => /Many$/.test(mode)) ?? false;
 
 function canBind(claim: PersistentVolumeClaimSpec, volume: KubeObject): boolean {
-  const { accessModes = [], capacity, volumeMode = 'Filesystem', claimRef } = specOf<VolumeSpec>(volume);
+  const { accessModes, capacity, volumeMode, claimRef } = specOf<VolumeSpec>(volume);
   return (
     !claimRef &&
-    volumeMode === (claim.volumeMode ?? 'Filesystem') &&
-    (claim.accessModes ?? []).every((mode) => accessModes.includes(mode)) &&
+    (volumeMode ?? 'Filesystem') === (claim.volumeMode ?? 'Filesystem') &&
+    (claim.accessModes ?? []).every((mode) => accessModes?.includes(mode)) &&
     amountOf('storage', capacity?.storage ?? 0) >= amountOf('storage', claim.resources?.requests?.storage ?? 0) &&
     (!claim.selector || selectorMatches(claim.selector, readLabels(volume.metadata?.labels)))
   );
@@ -136,7 +137,7 @@ export class Claims {
 
   private boundTo(volume: KubeObject, name: string): Partial<Claim> {
     const spec = specOf<VolumeSpec>(volume);
-    const isMounted = MOUNTED_SOURCES.some((source) => source in spec);
+    const isMounted = MOUNTED_SOURCES.some((source) => valueAt(spec, [source]));
     return {
       nodes: this.nodesOf(selectorOf(volume)),
       limit: `the volume of claim ${name} is on another node or in another zone`,

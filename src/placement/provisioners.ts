@@ -43,7 +43,7 @@ export function nodeAffinityOf(volume: KubeObject): NodeSelector | undefined {
 function topologyOfVolume(volume: KubeObject): VolumeTopology | undefined {
   const terms = nodeAffinityOf(volume)?.nodeSelectorTerms;
   if (!terms) return 'none';
-  const keys = terms.flatMap(({ matchExpressions = [] }) => matchExpressions.map(({ key }) => key));
+  const keys = terms.flatMap(({ matchExpressions }) => matchExpressions?.map(({ key }) => key) ?? []);
   if (keys.some((key) => /(?:hostname|node|nodename)$/.test(key))) return 'node';
   return terms.length === 1 && keys.some((key) => key.endsWith('zone')) ? 'zone' : undefined;
 }

@@ -90,16 +90,24 @@ export function outcomeOf(
     return { drain: drain !== 'blocks' && malformed.some(bearsOnSurvival) ? 'unknown' : drain };
   }
   const loss = new Loss(cluster, nodes);
-  const wantedBy = (own: PodSet): number =>
-    own.isDaemon ? (own.boundTo ?? own.reach.nodes).filter((node) => !nodes.includes(node)).length : own.wanted;
-  const workloads = cluster.podSets
-    .filter((own) => cluster.member(own).isOwn)
-    .map((own) => ({
-      kind: own.workload.kind,
-      namespace: own.namespace,
-      name: own.workload.name,
-      wanted: wantedBy(own),
-      ...loss.countsOf(own),
-    }));
+  const isLeft = (node: ClusterNode): boolean => !nodes.includes(node);
+  const fateOf = (own: PodSet): SurvivingWorkload => {
+    const { kind, namespace, name } = own.workload;
+    const { keeps, recovers } = loss.countsOf(own);
+    if (!own.isDaemon) return { kind, namespace, name, wanted: own.wanted, keeps, recovers };
+    // In a dump, each of its pending pods is a pod set of its own.
+    const pending = cluster.podSets.filter(
+      (other) =>
+        other !== own &&
+        other.isDaemon &&
+        other.namespace === namespace &&
+        other.workload.name === name &&
+        !other.boundTo &&
+        other.reach.nodes.some(isLeft),
+    ).length;
+    const wanted = (own.boundTo ?? own.reach.nodes).filter(isLeft).length + pending;
+    return { kind, namespace, name, wanted, keeps, recovers: { min: recovers.min, max: recovers.max + pending } };
+  };
+  const workloads = cluster.podSets.filter((own) => cluster.member(own).isOwn).map(fateOf);
   return { workloads: [...workloads, ...malformed.filter(templatePathOf).map(unknownFate)] };
 }

@@ -58,12 +58,12 @@ function areasHit(own: PodSet, lost: ReadonlySet<ClusterNode>): Area[] {
 
 export function boundedLoss(cluster: RunningCluster, own: PodSet, lost: ReadonlySet<ClusterNode>): Counts {
   const { bounds } = cluster;
-  if (bounds.isSettled(own)) {
-    const left = sum(own.boundTo ?? own.eligible, (node) => Number(!lost.has(node)));
-    return { keeps: { min: left, max: left }, recovers: { min: left, max: left } };
-  }
   const outage = { nodes: lost, taint: UNREACHABLE };
   const { lower, mayPreempt } = cluster.during(outage);
+  if (bounds.isSettled(own)) {
+    const left = sum(own.boundTo ?? own.eligible, (node) => Number(!lost.has(node)));
+    return { keeps: { min: left, max: left }, recovers: { min: own.boundTo && mayPreempt(own) ? 0 : left, max: left } };
+  }
   const left = own.eligible.filter((node) => !lost.has(node));
   const keeps = keepsOf(cluster, own, lost, left);
   const hit = areasHit(own, lost);

@@ -1,5 +1,5 @@
 /** Turns a cluster's workloads and Pods into the pod sets that an event acts on. */
-import { valueAt } from '../model/collections';
+import { valueAt, valuesAt } from '../model/collections';
 import type { PodSpec } from '../model/kubernetes.generated';
 import type { KubeObject } from '../model/object';
 import {
@@ -34,8 +34,9 @@ export interface Member {
 }
 
 function isUnready(pod: KubeObject | undefined): boolean {
-  const conditions = valueAt(pod, ['status', 'conditions']) as { type: string; status: string }[] | undefined;
-  return conditions?.some(({ type, status }) => type === 'Ready' && status !== 'True') ?? false;
+  return valuesAt(pod, ['status', 'conditions', '*']).some(
+    ([condition]) => valueAt(condition, ['type']) === 'Ready' && valueAt(condition, ['status']) !== 'True',
+  );
 }
 
 function nodeOf(pod: KubeObject | undefined, { nodes }: ClusterSnapshot): ClusterNode | undefined {

@@ -76,7 +76,15 @@ function lossNotes(cluster: RunningCluster, losses: readonly NamedLoss[]): strin
       losses.some(({ loss }) => loss.touches(own) && loss.nodes.some((node) => own.accepts(node))),
   );
   const names = listSome(single.map(({ workload }) => workload.name));
+  const short = cluster.podSets.filter(
+    (own) => isJudged(cluster, own) && cluster.runningBefore(own).max < own.wanted && !own.doubt,
+  );
   return [
+    ...(short.length > 0
+      ? [
+          `Short of pods even before a loss, and held only to what they have: ${listSome(short.map(({ workload }) => workload.name))}.`,
+        ]
+      : []),
     ...(single.length > 0
       ? [
           `${plural(single.length, 'workload has', 'workloads have')} one pod, which can be down until it is rescheduled: ${names}.`,

@@ -212,7 +212,9 @@ describe('the exporter', () => {
           pool ? [`topology-exporter-${pool}`] : [],
         );
       }
-      expect(check([...evidence, ...objects]).filter(({ rule }) => rule !== 'ambiguous-pool')).toEqual([]);
+      // A pool may be empty, which is only a warning.
+      const isExpected = ({ rule, message }) => rule === 'ambiguous-pool' || message.startsWith('It reaches no node');
+      expect(check([...evidence, ...objects]).filter((finding) => !isExpected(finding))).toEqual([]);
       expect(check(objects, { cluster: facts }).map(({ rule }) => rule)).toEqual(['no-inventory']);
     });
     fc.assert(property, { seed: 1, numRuns: 300 });

@@ -3,10 +3,6 @@ import picomatch from 'picomatch';
 import { valueAt, valuesAt } from '../model/collections';
 import { type FieldPath, groupOf, type KubeObject, nameOf, namespaceOf } from '../model/object';
 import type { ObjectIndex } from '../model/object-index';
-import type { Origin } from './rule';
-
-/** Gives the Application of a fleet's component. */
-export type ApplicationFinder = (origin: Origin) => KubeObject | undefined;
 
 /** Other YAML does not tell which Application syncs an object, so any that aims at its namespace may. */
 export function applicationsAimingAt(object: KubeObject, index: ObjectIndex): KubeObject[] {

@@ -1,17 +1,12 @@
-import { gather } from '../model/collections';
+import { gather, remember } from '../model/collections';
 import { isApplied } from '../model/sync-order';
 import { objectReferencesIn } from '../references/of-objects';
 import { podReferencesOf } from '../references/of-pods';
 import { Targets } from '../references/targets';
 import type { ClusterContext } from './rule';
 
-/** All rules run on one context before any runs on the next, so only the latest is kept. */
 function oncePerContext<Result>(compute: (context: ClusterContext) => Result): (context: ClusterContext) => Result {
-  let latest: { context: ClusterContext; result: Result } | undefined;
-  return (context) => {
-    if (latest?.context !== context) latest = { context, result: compute(context) };
-    return latest.result;
-  };
+  return (context) => remember(context.derived, compute, () => compute(context)) as Result;
 }
 
 export const targetsOf = oncePerContext((context) => new Targets(context.index));

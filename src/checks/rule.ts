@@ -9,6 +9,7 @@ import type { Workload } from '../model/workload';
 import type { Placement } from '../placement/placement';
 import type { PlacementView } from '../placement/view';
 import type { Survival } from '../survival/survival';
+import type { ValidatedObjects } from './validated-objects';
 
 /** `unknown` means that evidence is missing. It does not fail a run, and it is not a pass. */
 export type Severity = 'error' | 'warning' | 'unknown';
@@ -34,6 +35,12 @@ export interface RuleContext {
 export interface ClusterContext extends RuleContext {
   readonly placement: Placement;
   readonly originOf: (object: KubeObject) => Origin | undefined;
+  /** What one rule has worked out for the others. It goes with the context, so that nothing outlives a cluster's check. */
+  readonly derived: Map<unknown, unknown>;
+  /** Also has the objects that are too malformed to be among `objects`. */
+  readonly validated: ValidatedObjects;
+  /** The Application of a fleet's component. */
+  readonly applicationOf: (origin: Origin) => KubeObject | undefined;
   readonly index: ObjectIndex;
   readonly admission: PodAdmission;
   readonly survival: Survival;

@@ -2,7 +2,7 @@ import { PodAdmission } from '../admission/pod-admission';
 import { applicationOf } from '../argocd/application';
 import { invalidArgoCdObject } from '../argocd/check';
 import type { ClusterContext, Finding, Origin, Rule, RuleContext } from '../checks/rule';
-import { builtInRules } from '../checks/rules';
+import { BUILT_IN_RULES } from '../checks/rules';
 import { generatedFileFindings } from '../checks/rules/argocd-skips';
 import { invalidObject } from '../checks/rules/invalid-object';
 import { notModelled } from '../checks/rules/not-modelled';
@@ -86,7 +86,7 @@ export class Analysis {
   }
 
   /** Before waivers. Each has at most one environment. */
-  findings(builtIn = builtInRules(this.validated, this.applicationOf)): Finding[] {
+  findings(builtIn = BUILT_IN_RULES): Finding[] {
     const { state, validated, placement, originOf } = this;
     const shared = {
       evidence: this.evidence,
@@ -101,6 +101,9 @@ export class Analysis {
       workloads: placement.workloads,
       placement,
       originOf,
+      derived: new Map(),
+      validated,
+      applicationOf: this.applicationOf,
       index: this.index,
       admission: this.admission,
       survival: this.survival,
@@ -184,7 +187,7 @@ export class Analysis {
 export function argoCdFindings(files: readonly ObjectFile[]): Finding[] {
   if (files.length === 0) return [];
   const analysis = new Analysis({ releases: [looseRelease(files)] });
-  const rules = [invalidObject(analysis.validated), invalidArgoCdObject, plaintextSecret, unsetValue];
+  const rules = [invalidObject, invalidArgoCdObject, plaintextSecret, unsetValue];
   return [...analysis.findings(rules), ...generatedFileFindings(files)];
 }
 

@@ -120,7 +120,7 @@ export function isInvalid({ rule, severity }: Finding): boolean {
 /** Its objects stay as they are, but its declared version may have moved. */
 export function unchangedCluster(server: string, settings: ClusterSettings, releases: readonly Release[]): Comparison {
   const analysis = new Analysis({ ...settings, rulesOf: undefined, releases });
-  const findings = analysis.findings([invalidObject(analysis.validated)]).filter(isInvalid);
+  const findings = analysis.findings([invalidObject]).filter(isInvalid);
   return { server, changes: [], before: { environments: [], findings: [] }, after: { environments: [], findings } };
 }
 

@@ -1,5 +1,5 @@
 /** The scheduler's filters, on a cluster whose pods can be moved about. */
-import { least, remember } from '../model/collections';
+import { least, remember, sum } from '../model/collections';
 import type { Claim } from './claims';
 import { Load } from './load';
 import { type ClusterNode, type Domains, domainOf, EACH_NODE, setOf } from './nodes';
@@ -21,6 +21,8 @@ export type NodeFilter = (node: ClusterNode) => boolean;
 
 /** Above this, the pods are not played one by one. */
 export const MAX_PODS_PLAYED = 200_000;
+
+const MANY_PODS = 100;
 
 export class Scheduler {
   readonly pods: readonly Pod[];
@@ -152,7 +154,12 @@ export class Scheduler {
   private repulsionsOf(own: PodSet): NodeFilter[] {
     const away = (given: Domains | undefined, podSets: Iterable<PodSet>): NodeFilter => {
       const domains = given ?? own.snapshot.nodes.domainsOf(EACH_NODE);
-      const taken = this.occupied(domains, podSets);
+      const repelling = [...podSets];
+      // For a DaemonSet on thousands of nodes, it is quicker to look at one node's pods.
+      if (domains.widest <= 1 && sum(repelling, ({ wanted }) => wanted) > MANY_PODS)
+        return (node) =>
+          domainOf(domains, node) < 0 || !this.podsOn(node).some(({ podSet }) => repelling.includes(podSet));
+      const taken = this.occupied(domains, repelling);
       return (node) => !taken.has(domainOf(domains, node));
     };
     const filters = own.apart.map(({ domains }) => away(domains, [own]));

@@ -1,15 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { check } from 'cdk8s-fleet';
 import { expect, test } from 'vitest';
-import { builtInRules } from '../../src/checks/rules';
-import { ValidatedObjects } from '../../src/checks/validated-objects';
+import { BUILT_IN_RULES } from '../../src/checks/rules';
 import { CHECKOUT, parseYaml, testProject } from '../support/project';
 
 const read = (path) => readFileSync(`${CHECKOUT}/${path}`, 'utf8');
 const blocksIn = (text, language) =>
   Array.from(text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms')), ([, code]) => code);
 
-test.each(builtInRules(new ValidatedObjects([])))('the example of $id fails it', ({ id }) => {
+test.each(BUILT_IN_RULES)('the example of $id fails it', ({ id }) => {
   const section = read('docs/rules.md')
     .split(/^## /m)
     .find((each) => each.startsWith(`\`${id}\``));

@@ -1,6 +1,4 @@
-import type { ApplicationFinder } from '../application';
 import type { BuiltInRule } from '../rule';
-import type { ValidatedObjects } from '../validated-objects';
 import { autoscalerArgs } from './autoscaler-args';
 import { cpuLeak } from './cpu-leak';
 import { duplicateObject } from './duplicate-object';
@@ -15,23 +13,19 @@ import { syncHangs } from './sync-hangs';
 import { syncLoop } from './sync-loop';
 import { unsetValue } from './unset-value';
 
-export function builtInRules(
-  validated: ValidatedObjects,
-  applicationOf: ApplicationFinder = () => undefined,
-): BuiltInRule[] {
-  return [
-    invalidObject(validated),
-    duplicateObject,
-    plaintextSecret,
-    unsetValue,
-    missingReference(validated),
-    syncHangs,
-    syncLoop(applicationOf),
-    podRefused,
-    ...PLACEMENT_RULES,
-    quotaBlocksSurge,
-    autoscalerArgs,
-    cpuLeak,
-    noInventory,
-  ];
-}
+/** Values, made once: a generator that is made for each cluster keeps that cluster's objects in memory for long. */
+export const BUILT_IN_RULES: readonly BuiltInRule[] = [
+  invalidObject,
+  duplicateObject,
+  plaintextSecret,
+  unsetValue,
+  missingReference,
+  syncHangs,
+  syncLoop,
+  podRefused,
+  ...PLACEMENT_RULES,
+  quotaBlocksSurge,
+  autoscalerArgs,
+  cpuLeak,
+  noInventory,
+];

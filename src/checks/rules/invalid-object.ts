@@ -11,7 +11,6 @@ import { fieldsAt, isFieldAnywhere } from '../schema/definitions';
 import { type NewerField, newerFieldsOf } from '../schema/newer-fields';
 import { unservedKind } from '../schema/served-kinds';
 import { likelyMeant } from '../schema/spelling';
-import type { ValidatedObjects } from '../validated-objects';
 import { inspectObject } from '../validation/kinds';
 
 const problemsOf = oncePerFrozen((object: KubeObject) => collectProblems((report) => inspectObject(object, report)));
@@ -42,30 +41,28 @@ function tooNew(object: KubeObject, { path, since }: NewerField, minor: number):
   };
 }
 
-/** It takes the validated objects because it alone also sees the malformed objects. */
-export function invalidObject({ schemaProblems }: ValidatedObjects): BuiltInRule {
-  return {
-    id: 'invalid-object',
-    remedy: 'Correct the field. The API server would refuse the object, or drop the field.',
-    *check(context) {
-      const minor = clusterMinorOf(context);
-      for (const [object, problems] of schemaProblems) {
-        for (const problem of problems)
-          yield problem.unknownField ? unknownField(object, problem, minor) : errorAt(object, problem);
-      }
-      const { index } = context;
-      const crds = index.all('apiextensions.k8s.io/CustomResourceDefinition').toReversed();
-      const server = { minor, facts: context.cluster, index };
-      const validators = new Map(crds.map((crd) => [kindDefinedBy(crd), crdValidator(crd)]));
-      for (const object of context.objects) {
-        const validate = validators.size > 0 ? validators.get(groupKindOf(object)) : undefined;
-        const wrongKind = validate ? undefined : unservedKind(object, server);
-        if (wrongKind) yield wrongKind;
-        if (wrongKind?.severity === 'error') continue;
-        if (minor !== undefined) for (const field of newerFieldsOf(object, minor)) yield tooNew(object, field, minor);
-        const problems = problemsOf(object);
-        for (const problem of validate ? [...problems, ...validate(object)] : problems) yield errorAt(object, problem);
-      }
-    },
-  };
-}
+export const invalidObject: BuiltInRule = {
+  id: 'invalid-object',
+  remedy: 'Correct the field. The API server would refuse the object, or drop the field.',
+  *check(context) {
+    const { schemaProblems } = context.validated;
+    const minor = clusterMinorOf(context);
+    for (const [object, problems] of schemaProblems) {
+      for (const problem of problems)
+        yield problem.unknownField ? unknownField(object, problem, minor) : errorAt(object, problem);
+    }
+    const { index } = context;
+    const crds = index.all('apiextensions.k8s.io/CustomResourceDefinition').toReversed();
+    const server = { minor, facts: context.cluster, index };
+    const validators = new Map(crds.map((crd) => [kindDefinedBy(crd), crdValidator(crd)]));
+    for (const object of context.objects) {
+      const validate = validators.size > 0 ? validators.get(groupKindOf(object)) : undefined;
+      const wrongKind = validate ? undefined : unservedKind(object, server);
+      if (wrongKind) yield wrongKind;
+      if (wrongKind?.severity === 'error') continue;
+      if (minor !== undefined) for (const field of newerFieldsOf(object, minor)) yield tooNew(object, field, minor);
+      const problems = problemsOf(object);
+      for (const problem of validate ? [...problems, ...validate(object)] : problems) yield errorAt(object, problem);
+    }
+  },
+};

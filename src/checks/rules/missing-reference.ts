@@ -13,7 +13,6 @@ import { withoutRepeats } from '../group';
 import type { BuiltInRule, Violation } from '../rule';
 import { areSlipApart, likelyMeant } from '../schema/spelling';
 import { serviceViolations } from '../services';
-import type { ValidatedObjects } from '../validated-objects';
 
 /** Keeps the search for a slip linear. */
 const MAX_CANDIDATES = 100;
@@ -118,26 +117,25 @@ function missingPort({ from: object, field, name, port }: Reference, service: Ku
   };
 }
 
-/** It takes the validated objects, since one that is malformed has a finding already, and is not missing. */
-export function missingReference({ malformed }: ValidatedObjects): BuiltInRule {
-  return {
-    id: 'missing-reference',
-    remedy: 'Correct the name, or add the object. Waive this if something else makes it.',
-    *check(context) {
-      const [index, targets] = [context.index, targetsOf(context)];
-      const references = referencesOf(context);
-      const unreferenced = new Unreferenced(index, references);
-      const unread = new Set(malformed.map((object) => `${groupKindOf(object)} ${nameOf(object)}`));
-      const violationOf = (reference: Reference): Violation | undefined => {
-        const { groupKind, name, namespace, key, port, slack } = reference;
-        if (slack === 'optional' || (unread.size > 0 && unread.has(`${groupKind} ${name}`))) return undefined;
-        const [target] = index.named(groupKind, name, namespace);
-        if (!target) return missingTarget(reference, targets, unreferenced);
-        if (key && index.isSent(target)) return missingKey(reference, target, targets);
-        return port ? missingPort(reference, target) : undefined;
-      };
-      yield* withoutRepeats(references.map(violationOf));
-      yield* serviceViolations(context, new Set(malformed.map(namespaceOf)));
-    },
-  };
-}
+export const missingReference: BuiltInRule = {
+  id: 'missing-reference',
+  remedy: 'Correct the name, or add the object. Waive this if something else makes it.',
+  *check(context) {
+    // One that is malformed has a finding already, and is not missing.
+    const { malformed } = context.validated;
+    const [index, targets] = [context.index, targetsOf(context)];
+    const references = referencesOf(context);
+    const unreferenced = new Unreferenced(index, references);
+    const unread = new Set(malformed.map((object) => `${groupKindOf(object)} ${nameOf(object)}`));
+    const violationOf = (reference: Reference): Violation | undefined => {
+      const { groupKind, name, namespace, key, port, slack } = reference;
+      if (slack === 'optional' || (unread.size > 0 && unread.has(`${groupKind} ${name}`))) return undefined;
+      const [target] = index.named(groupKind, name, namespace);
+      if (!target) return missingTarget(reference, targets, unreferenced);
+      if (key && index.isSent(target)) return missingKey(reference, target, targets);
+      return port ? missingPort(reference, target) : undefined;
+    };
+    yield* withoutRepeats(references.map(violationOf));
+    yield* serviceViolations(context, new Set(malformed.map(namespaceOf)));
+  },
+};

@@ -6,7 +6,7 @@ import { hookOf, isAppliedServerSide } from '../../model/sync-options';
 import { isApplied } from '../../model/sync-order';
 import type { Workload } from '../../model/workload';
 import { AUTOSCALERS, objectReferencesOf } from '../../references/of-objects';
-import { type ApplicationFinder, applicationsAimingAt, hasOption, ignores, selfHeals } from '../application';
+import { applicationsAimingAt, hasOption, ignores, selfHeals } from '../application';
 import { appliedWorkloadsOf } from '../derived';
 import type { BuiltInRule } from '../rule';
 
@@ -80,30 +80,28 @@ function* repeatedVariables({ object, pod, templatePath }: Workload): Iterable<D
   }
 }
 
-export function syncLoop(applicationOf: ApplicationFinder): BuiltInRule {
-  return {
-    id: 'sync-loop',
-    remedy: 'Leave the field out, or list it in ignoreDifferences.',
-    *check(context) {
-      const { index } = context;
-      const drifts = [...autoscaledReplicas(index), ...aggregatedRules(index)];
-      for (const workload of appliedWorkloadsOf(context)) drifts.push(...repeatedVariables(workload));
-      for (const { object, field, managers, cause, remedy, failsServerSide } of drifts) {
-        const origin = context.originOf(object);
-        const own = origin && applicationOf(origin);
-        const applications = own ? [own] : applicationsAimingAt(object, index);
-        const finding = { object, field, remedy };
-        if (failsServerSide && isAppliedServerSide(object, own && hasOption(own, 'ServerSideApply=true'))) {
-          yield { ...finding, severity: 'error', message: `${cause}. Server-side apply refuses it.` };
-          continue;
-        }
-        // Hooks are no part of the sync status.
-        if (!isApplied(object) || hookOf(object) !== undefined || isFromCluster(object)) continue;
-        if (applications.some((application) => ignores(application, object, field, managers))) continue;
-        const loops = own !== undefined && selfHeals(own);
-        const outcome = loops ? 'Self-heal will sync it again and again' : 'Argo CD will keep finding it OutOfSync';
-        yield { ...finding, severity: loops ? 'error' : 'warning', message: `${cause}. ${outcome}.` };
+export const syncLoop: BuiltInRule = {
+  id: 'sync-loop',
+  remedy: 'Leave the field out, or list it in ignoreDifferences.',
+  *check(context) {
+    const { index } = context;
+    const drifts = [...autoscaledReplicas(index), ...aggregatedRules(index)];
+    for (const workload of appliedWorkloadsOf(context)) drifts.push(...repeatedVariables(workload));
+    for (const { object, field, managers, cause, remedy, failsServerSide } of drifts) {
+      const origin = context.originOf(object);
+      const own = origin && context.applicationOf(origin);
+      const applications = own ? [own] : applicationsAimingAt(object, index);
+      const finding = { object, field, remedy };
+      if (failsServerSide && isAppliedServerSide(object, own && hasOption(own, 'ServerSideApply=true'))) {
+        yield { ...finding, severity: 'error', message: `${cause}. Server-side apply refuses it.` };
+        continue;
       }
-    },
-  };
-}
+      // Hooks are no part of the sync status.
+      if (!isApplied(object) || hookOf(object) !== undefined || isFromCluster(object)) continue;
+      if (applications.some((application) => ignores(application, object, field, managers))) continue;
+      const loops = own !== undefined && selfHeals(own);
+      const outcome = loops ? 'Self-heal will sync it again and again' : 'Argo CD will keep finding it OutOfSync';
+      yield { ...finding, severity: loops ? 'error' : 'warning', message: `${cause}. ${outcome}.` };
+    }
+  },
+};

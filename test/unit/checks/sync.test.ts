@@ -1,7 +1,7 @@
 import { render } from 'cdk8s-fleet';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { builtInRules } from '../../../src/checks/rules';
+import { syncLoop } from '../../../src/checks/rules/sync-loop';
 import { withoutText } from '../../../src/model/object-file';
 import { Analysis } from '../../../src/pipeline/analyse';
 import { looseRelease } from '../../../src/release/release';
@@ -159,7 +159,9 @@ describe('sync-loop', () => {
   const healing = { syncPolicy: { automated: { selfHeal: true } } };
   function syncedBy(spec, objects) {
     const analysis = new Analysis({ releases: [looseRelease([withoutText(objects)])] });
-    const findings = analysis.findings(builtInRules(analysis.validated, () => application(spec)));
+    const findings = analysis.findings([
+      { ...syncLoop, check: (context) => syncLoop.check({ ...context, applicationOf: () => application(spec) }) },
+    ]);
     return findings.filter(({ rule }) => rule === 'sync-loop').map(({ severity }) => severity);
   }
 

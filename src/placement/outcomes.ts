@@ -91,10 +91,10 @@ function admitted(outcome: Outcome, own: PodSet, limits: PodLimits): Outcome {
   const doubt = limit?.pods === 0 || atMost === 0 ? undefined : limits.doubtOf(workload);
   // A Job's pods take turns.
   const isLimited = limit && limit.pods < (own.isJob ? 1 : podsNeededToRoll(workload, wanted));
-  if (!isLimited)
-    return doubt
-      ? { ...outcome, scheduled: null, rollout: 'unknown', doubt: outcome.doubt ?? doubt, refusal: doubt }
-      : outcome;
+  if (!isLimited) {
+    const rollout = outcome.rollout === 'deadlocks' ? 'deadlocks' : 'unknown';
+    return doubt ? { ...outcome, scheduled: null, rollout, doubt: outcome.doubt ?? doubt, refusal: doubt } : outcome;
+  }
   return {
     ...outcome,
     atMost: Math.min(atMost, limit.pods),

@@ -1,8 +1,10 @@
+import { sum } from '../model/collections';
 import type { KubeObject } from '../model/object';
 import { isLastingPod } from '../model/running-pods';
 import { SCENARIO_TITLES } from '../model/survival';
 import { listSome } from '../model/text';
 import type { Placement } from '../placement/placement';
+import { MAX_PODS_PLAYED } from '../placement/scheduler';
 import { curesFor } from './cure';
 import { bearsOnSurvival, nodesNamed } from './event';
 import { type Problem, UNPROVED } from './problem';
@@ -33,6 +35,14 @@ export class Survival {
     if (this.placement.nodes.length === 0) {
       const message = `With no nodes known, it is not proved that the cluster survives ${titleOf(question)}.`;
       return { problems: [{ severity: 'unknown', message, cure: 'Give an inventory.', harm: 0 }], notes: [] };
+    }
+    const pods = sum(this.placement.workloads, (workload) => this.placement.wantedBy(workload));
+    if (pods > MAX_PODS_PLAYED) {
+      const message = `The cluster wants ${pods} pods, and whether it survives ${titleOf(question)} is worked out for at most ${MAX_PODS_PLAYED}.`;
+      return {
+        problems: [{ severity: 'unknown', message, cure: 'Check the numbers of replicas.', harm: 0 }],
+        notes: [],
+      };
     }
     if (typeof question !== 'string') nodesNamed(Object.values(question).flat(), this.placement, this.malformed);
     this.cluster ??= new RunningCluster(this.placement, work);

@@ -36,12 +36,14 @@ export const rolloutDeadlock: BuiltInRule = {
     ] of outcomes.entries()) {
       const { object } = workload;
       const own = podSets[index] as PodSet;
+      // The rule about quotas says that.
+      const isForQuota = refusal !== undefined && refusal === context.admission.limitOf(workload)?.reason;
       const held = claimHeldAgainstSurge(own);
       const exclusive = own.volumes.shared.find(({ isForOnePod }) => isForOnePod);
       if (exclusive && wanted === 1 && rollsByRevision(workload) && rolloutRoom(workload).unavailable === 0) {
         const message = `It installs, but no later update can finish: the new pod waits for claim ${exclusive.name}, which is ReadWriteOncePod, and the old pod waits for the new.`;
         yield { severity: 'error', object, message, remedy: STOP_FIRST };
-      } else if (rollout === 'deadlocks' && atMost === wanted && !refusal) yield deadlock(workload, nodes[0]?.name);
+      } else if (rollout === 'deadlocks' && atMost === wanted && !isForQuota) yield deadlock(workload, nodes[0]?.name);
       else if (held) {
         const message = `An update can hang: the new pod can get another node while the old one holds claim ${held.name}, which is ReadWriteOnce. It then waits on a Multi-Attach error.`;
         yield { severity: 'warning', object, message, remedy: STOP_FIRST };

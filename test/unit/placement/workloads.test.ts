@@ -198,6 +198,14 @@ describe('placement agrees with admission', () => {
     expect(found(objects)).toEqual(['error pod-refused']);
   });
 
+  test('a doubt about admission hides no deadlock', () => {
+    const fixedUser = deployment('x', 2, { ...APART, securityContext: { runAsUser: 0 } });
+    expect(found([nodes(2), fixedUser], { cluster: OPENSHIFT })).toEqual([
+      'error rollout-deadlock',
+      'warning pod-refused',
+    ]);
+  });
+
   test('a blue-green Rollout needs quota for both colours', () => {
     const workload = edited(rollout(2, { blueGreen: {} }), 'spec.template.spec', { ...POD, ...container({}) });
     expect(['3', '4'].map((pods) => found([nodes(1), quota(pods), workload]))).toEqual([

@@ -313,6 +313,14 @@ describe('the promise', () => {
     expect(broken(objects, 'node')[0].remedy).toBe('Add 1 node like n2 in zone z2.');
   });
 
+  test('a million pods are refused at once', () => {
+    const objects = [...nodes(2), deployment('x', 1_000_000)];
+    expect(broken(objects, 'node')).toMatchObject([
+      { severity: 'unknown', message: expect.stringContaining('at most 200000') },
+    ]);
+    expect(() => survive(objects, { lose: ['n0'] })).toThrow('at most 200000');
+  });
+
   test('the cure is the fewest nodes', () => {
     expect(broken([zoned(6), apart('x', 6)], 'zone')[0].remedy).toBe(
       'Add 1 node like n0 in zone z0, 1 node like n1 in zone z1, 1 node like n2 in zone z2.',

@@ -53,7 +53,11 @@ export class SccAdmission {
       usable.push(entry);
     }
 
-    const [nearest] = this.verdicts(usable, workload).sort((left, right) => sureFaultsIn(left) - sureFaultsIn(right));
+    const verdicts = this.verdicts(usable, workload).sort((left, right) => sureFaultsIn(left) - sureFaultsIn(right));
+    // That a pod has no user namespace is true of nearly all, and hides the setting that is worth changing.
+    const isTelling = (verdict: Verdict): boolean =>
+      sureFaultsIn(verdict) === 0 || verdict.constraints.userNamespaceLevel !== 'RequirePodLevel';
+    const nearest = verdicts.find(isTelling) ?? verdicts[0];
     const unknown = [
       ...[...grants.named(), ...(required ? [required] : [])]
         .filter((name) => !this.all.has(name) && name === (required ?? name))

@@ -1,3 +1,4 @@
+import { check } from 'cdk8s-fleet';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PodAdmission } from '../../../src/admission/pod-admission';
@@ -325,4 +326,10 @@ describe('the limit that placement is given', () => {
       { seed: 1 },
     );
   });
+});
+
+test('on a cluster with restricted-v3, a fixed user id is still named as the cause', () => {
+  const objects = [deployment('x', 1, { securityContext: { runAsUser: 65534, fsGroup: 65534 } })];
+  const [finding] = check(objects, { cluster: { ...OPENSHIFT, kubernetesVersion: '1.33' } });
+  expect(finding.message).toMatch(/under restricted-v2.*65534/);
 });

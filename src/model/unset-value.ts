@@ -1,3 +1,5 @@
+import { oncePerLargeText } from './large-text';
+
 /** What JavaScript makes of an unset variable, a failed sum or an object, inside a string. */
 const RESIDUE = String.raw`(?:undefined|NaN|\[object Object\])`;
 /** It may follow the `v` of a version, and come before a unit. */
@@ -15,9 +17,7 @@ const IN_TEXT = new RegExp(
 const BASE64 = /^[A-Za-z0-9+/=]{80,}$/;
 
 /** A quick first test, for a whole file. */
-export function mayHoldUnsetValue(text: string): boolean {
-  return ANYWHERE.test(text);
-}
+export const mayHoldUnsetValue = oncePerLargeText((text) => ANYWHERE.test(text));
 
 export function holdsUnsetValue(text: string): boolean {
   return ANYWHERE.test(text) && !BASE64.test(text) && (/[\s(){};]/.test(text) ? IN_TEXT : IN_WORD).test(text);

@@ -1,6 +1,5 @@
-import { remember, sum } from '../model/collections';
-import { isFrozen } from '../model/frozen';
-import type { KubeObject } from '../model/object';
+import { sum } from '../model/collections';
+import { LARGE_CHARACTERS, oncePerLargeText } from '../model/large-text';
 import { Dist } from '../release/dist-folder';
 import type { OutputFile } from '../release/rendered-file';
 import type { Task, Threads } from './threads';
@@ -24,18 +23,15 @@ function share(texts: readonly string[]): Uint8Array[] {
   });
 }
 
-/** By the one object in it, a file that many clusters have. */
-const sharedFiles = new WeakMap<KubeObject, Uint8Array>();
+const isLarge = ({ text }: OutputFile): boolean => text.length >= LARGE_CHARACTERS;
+const shareLarge = oncePerLargeText((text) => share([text])[0]);
 
 export function batchOf(files: readonly OutputFile[]): Batch {
-  const sharedObjectOf = ({ objects: [first, second] }: OutputFile) =>
-    first && !second && isFrozen(first) ? first : undefined;
-  const own = share(files.filter((file) => !sharedObjectOf(file)).map(({ text }) => text)).values();
-  return files.map((file) => {
-    const object = sharedObjectOf(file);
-    const bytes = object ? remember(sharedFiles, object, () => share([file.text])[0]) : own.next().value;
-    return { path: file.path, bytes: bytes as Uint8Array };
-  });
+  const small = share(files.filter((file) => !isLarge(file)).map(({ text }) => text)).values();
+  return files.map((file) => ({
+    path: file.path,
+    bytes: (isLarge(file) ? shareLarge(file.text) : small.next().value) as Uint8Array,
+  }));
 }
 
 export const stageTask: Task<undefined, Batch, never> = {

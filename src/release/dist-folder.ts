@@ -1,19 +1,11 @@
-import {
-  type Dirent,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { type Dirent, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { codeOf, MAX_FILE_BYTES } from '../files/text-file';
 import { FleetError } from '../model/error';
-import { DIST, isGenerated, normalizeText } from './layout';
+import { oncePerLargeText } from '../model/large-text';
+import { DIST, isGenerated } from './layout';
 import type { StoredFile } from './read';
+import { readStoredText } from './stored-text';
 
 /** Argo CD does not read a file with this ending, so one that a kill leaves behind does no harm. */
 const STAGED = '.cdk8s-fleet-tmp';
@@ -25,9 +17,11 @@ export function isStaged(path: string): boolean {
   return path.endsWith(STAGED);
 }
 
+const hasConflict = oncePerLargeText((text) => text.startsWith('<<<<<<< ') || text.includes('\n<<<<<<< '));
+
 /** dist records what Argo CD has yet to prune, and with two versions of a file it no longer does. */
 export function refuseConflict(path: string, text: string): void {
-  if (!text.startsWith('<<<<<<< ') && !text.includes('\n<<<<<<< ')) return;
+  if (!hasConflict(text)) return;
   throw new FleetError(
     `${DIST}/${path} has a merge conflict. Take ${DIST} from the branch that Argo CD follows, as with ` +
       `\`git checkout origin/main -- ${DIST}\`, and run synth again.`,
@@ -65,7 +59,7 @@ export class Dist {
   }
 
   read(path: string): string {
-    return normalizeText(readFileSync(join(this.directory, path), 'utf8'));
+    return readStoredText(join(this.directory, path));
   }
 
   /** The listed files. Each is read when it is first asked for, and only once. */

@@ -1,8 +1,10 @@
 import { git, gitText } from '../files/git';
+import { uniqueBy } from '../model/collections';
 import { UsageError } from '../model/error';
 import { quote } from '../model/text';
-import { ARGO_CD_DIRECTORY, DIST, normalizeText, STAGES_DIRECTORY } from './layout';
+import { ARGO_CD_DIRECTORY, DIST, STAGES_DIRECTORY } from './layout';
 import type { StoredFile } from './read';
+import { textOf } from './stored-text';
 
 /** Files by their path in dist, as slices of one buffer that threads share. */
 export interface Snapshot {
@@ -40,18 +42,21 @@ export function snapshotAt(root: string, ref: string, folders: readonly string[]
       path,
     }),
   );
+  // Clusters share most of their large files, and Git gives each once.
+  const distinct = uniqueBy(files, ({ id }) => id);
   const output =
-    git(root, ['cat-file', '--batch', '--buffer'], files.map(({ id }) => `${id}\n`).join('')) ?? Buffer.alloc(0);
-  const slices = new Map<string, [number, number]>();
+    git(root, ['cat-file', '--batch', '--buffer'], distinct.map(({ id }) => `${id}\n`).join('')) ?? Buffer.alloc(0);
+  const blobs = new Map<string | undefined, [number, number]>();
   let next = 0;
-  for (const { path } of files) {
+  for (const { id, path } of distinct) {
     const start = output.indexOf('\n', next) + 1;
     const size = Number(output.toString('latin1', next, start).split(' ')[2]);
     if (Number.isNaN(size))
       throw new UsageError(`Git does not have ${DIST}/${path} of ${quote(ref)}. Fetch that commit in full.`);
-    slices.set(path, [start, start + size]);
+    blobs.set(id, [start, start + size]);
     next = start + size + 1;
   }
+  const slices = new Map(files.map(({ id, path }) => [path, blobs.get(id) as [number, number]]));
   const bytes = new Uint8Array(new SharedArrayBuffer(output.length));
   bytes.set(output);
   return { bytes, slices };
@@ -60,7 +65,7 @@ export function snapshotAt(root: string, ref: string, folders: readonly string[]
 export function filesIn({ bytes, slices }: Snapshot): StoredFile[] {
   return Array.from(slices, ([path, [start, end]]) => ({
     path,
-    read: () => normalizeText(Buffer.from(bytes.buffer, start, end - start).toString()),
+    read: () => textOf(Buffer.from(bytes.buffer, start, end - start)),
   }));
 }
 

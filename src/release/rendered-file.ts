@@ -1,4 +1,7 @@
-import { oncePerFrozen } from '../model/frozen';
+import { LRUCache } from 'lru-cache';
+import { remember } from '../model/collections';
+import { isFrozen, oncePerFrozen } from '../model/frozen';
+import { interned } from '../model/large-text';
 import type { FieldPath, KubeObject } from '../model/object';
 import type { ObjectFile } from '../model/object-file';
 import { lineOf } from '../yaml/locate';
@@ -9,10 +12,22 @@ import type { Manifest } from './manifest';
 /** A file to write. `objects` may be left empty for one that is copied as text. */
 export type OutputFile = Pick<RenderedFile, 'path' | 'text' | 'objects'>;
 
-const textOf = (manifests: readonly Manifest[]): string =>
-  `${HEADER}\n${manifests.map(({ text }) => text).join('---\n')}`;
-/** Clusters that share a CRD then share its file's text too. */
-const textAlone = oncePerFrozen((manifest: Manifest) => textOf([manifest]));
+const MAX_CHARACTERS_KEPT = 24_000_000;
+
+const sharedTexts = new LRUCache<string, string>({
+  maxSize: MAX_CHARACTERS_KEPT,
+  sizeCalculation: ({ length }) => length,
+});
+let lastId = 0;
+const idOf = oncePerFrozen((_: Manifest) => ++lastId);
+
+/** Clusters that share all of a file's objects share its text too. */
+function textOf(manifests: readonly Manifest[]): string {
+  const join = (): string => interned(`${HEADER}\n${manifests.map(({ text }) => text).join('---\n')}`);
+  return manifests.every(isFrozen)
+    ? remember<string, string>(sharedTexts, manifests.map((each) => idOf(each)).join(), join)
+    : join();
+}
 
 /** One file of dist, as it is to be written. */
 export class RenderedFile implements ObjectFile {
@@ -27,8 +42,7 @@ export class RenderedFile implements ObjectFile {
     readonly secretRemedy?: ObjectFile['secretRemedy'],
   ) {
     this.objects = manifests.map(({ object }) => object);
-    const [only] = manifests;
-    this.text = only && manifests.length === 1 ? textAlone(only) : textOf(manifests);
+    this.text = textOf(manifests);
   }
 
   get name(): string {

@@ -1,9 +1,7 @@
 /** What dist remembers of an environment in a fleet with stages. With it, nothing depends on Git's history. */
-import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
-import { remember } from '../model/collections';
 import { FleetError } from '../model/error';
-import { sha256 } from '../model/hash';
+import { sha256OfText } from '../model/large-text';
 import { refuseConflict } from '../release/dist-folder';
 import { DIST, HEADER, ownerOf, recordPath, STAGES_DIRECTORY } from '../release/layout';
 import type { StoredFile } from '../release/read';
@@ -20,13 +18,8 @@ const RECORD = v.strictObject({
 
 export type StageRecord = v.InferOutput<typeof RECORD>;
 
-/** Clusters share their largest files, and comparing those costs less than hashing them. */
-const digests = new LRUCache<string, string>({ maxSize: 32_000_000, sizeCalculation: (_, text) => text.length });
-const LARGE_CHARACTERS = 50_000;
-
 export function digestOf(text: string): string {
-  const compute = (): string => sha256([text]).slice(0, 20);
-  return text.length < LARGE_CHARACTERS ? compute() : remember<string, string>(digests, text, compute);
+  return sha256OfText(text).slice(0, 20);
 }
 
 /** A file's name in a record. That of the Applications does not depend on their shard. */

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { sum } from '../../model/collections';
+import { byteLengthOf, oncePerLargeText } from '../../model/large-text';
 import type { ObjectFile } from '../../model/object-file';
 import type { Finding } from '../rule';
 
@@ -19,9 +20,11 @@ const finding = (severity: Finding['severity'], file: string, message: string, r
   remedy,
 });
 
+const skipMarkerIn = oncePerLargeText((text) => text.indexOf(SKIP_MARKER));
+
 /** Unlike the other rules, this one is about files and not objects. */
 function skipMarkerFinding(file: string, text: string): Finding[] {
-  const position = text.indexOf(SKIP_MARKER);
+  const position = skipMarkerIn(text);
   if (position < 0) return [];
   const message = `It contains "${SKIP_MARKER}", so Argo CD would drop the whole file without a word, and prune its objects.`;
   return [
@@ -62,7 +65,7 @@ export function generatedFileFindings(files: readonly ObjectFile[]): Finding[] {
     ...generated.flatMap(({ name = '', text }) => skipMarkerFinding(name, text)),
     ...directorySizeFinding(
       posix.dirname(generated[0]?.name ?? ''),
-      sum(generated, ({ text }) => Buffer.byteLength(text)),
+      sum(generated, ({ text }) => byteLengthOf(text)),
     ),
   ];
 }

@@ -1,4 +1,5 @@
 import { isRecord, remember, valueAt, walk } from '../../model/collections';
+import { oncePerFrozen } from '../../model/frozen';
 import { describePath, type FieldPath, groupOf, type KubeObject } from '../../model/object';
 import type { ObjectFile } from '../../model/object-file';
 import { isCrd } from '../../model/scope';
@@ -40,6 +41,9 @@ function secretsIn(root: unknown, isEmbedded = false): FieldPath[] {
   return found;
 }
 
+/** A CRD's schema only describes secrets. */
+export const secretFieldsOf = oncePerFrozen((object: KubeObject) => (isCrd(object) ? [] : secretsIn(object)));
+
 export const plaintextSecret: BuiltInRule = {
   id: 'plaintext-secret',
   remedy: 'Keep secrets out of Git: render an ExternalSecret or a SealedSecret, or create the Secret in the cluster.',
@@ -48,7 +52,7 @@ export const plaintextSecret: BuiltInRule = {
     for (const object of objects) {
       const file = originOf(object)?.file;
       if (isCrd(object) || !remember(suspect, file, () => !file?.text || mayHoldSecret(file.text))) continue;
-      const paths = secretsIn(object);
+      const paths = secretFieldsOf(object);
       if (paths.length === 0) continue;
       yield {
         severity: isRendered(object) ? 'error' : 'warning',

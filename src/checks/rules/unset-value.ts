@@ -1,10 +1,19 @@
 import { remember, walk } from '../../model/collections';
-import { describePath, type FieldPath } from '../../model/object';
+import { oncePerFrozen } from '../../model/frozen';
+import { describePath, type FieldPath, type KubeObject } from '../../model/object';
 import type { ObjectFile } from '../../model/object-file';
 import { isCrd } from '../../model/scope';
 import { listSome } from '../../model/text';
 import { holdsUnsetValue, mayHoldUnsetValue } from '../../model/unset-value';
 import type { BuiltInRule } from '../rule';
+
+const unsetPathsOf = oncePerFrozen((object: KubeObject): FieldPath[] => {
+  const paths: FieldPath[] = [];
+  walk(object, (value, path) => {
+    if ([value, path.at(-1)].some((text) => typeof text === 'string' && holdsUnsetValue(text))) paths.push([...path]);
+  });
+  return paths;
+});
 
 export const unsetValue: BuiltInRule = {
   id: 'unset-value',
@@ -16,11 +25,7 @@ export const unsetValue: BuiltInRule = {
       // A CRD's descriptions and enums use the word as English.
       if (!file || isCrd(object) || !remember(suspect, file, () => !file.text || mayHoldUnsetValue(file.text)))
         continue;
-      const paths: FieldPath[] = [];
-      walk(object, (value, path) => {
-        if ([value, path.at(-1)].some((text) => typeof text === 'string' && holdsUnsetValue(text)))
-          paths.push([...path]);
-      });
+      const paths = unsetPathsOf(object);
       if (paths.length === 0) continue;
       yield {
         severity: file.isGenerated ? 'error' : 'warning',

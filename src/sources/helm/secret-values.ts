@@ -1,10 +1,12 @@
-import { walk } from '../../model/collections';
+import { remember, walk } from '../../model/collections';
 import { type KubeObject, nameOf } from '../../model/object';
 import { listSome } from '../../model/text';
 import type { ChartContents } from './chart';
 
 const NAMES_EXISTING_SECRET = /existing\w*secret|secret\w*existing/i;
 const MAX_VALUES_NAMED = 3;
+
+const valuesByChart = new WeakMap<ChartContents, readonly string[]>();
 
 function existingSecretValues({ defaults, subcharts }: ChartContents): string[] {
   const found: string[] = [];
@@ -26,7 +28,7 @@ export function waysAroundSecret(chart: ChartContents | undefined, secret: KubeO
       .toLowerCase()
       .split('.')
       .filter((part) => words.includes(part)).length;
-  const values = [...new Set(chart ? existingSecretValues(chart) : [])].sort(
+  const values = [...new Set(chart ? remember(valuesByChart, chart, () => existingSecretValues(chart)) : [])].sort(
     (left, right) => likeness(right) - likeness(left),
   );
   const fitting = values.filter((path) => likeness(path) === likeness(values[0] ?? '')).slice(0, MAX_VALUES_NAMED);

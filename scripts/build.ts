@@ -1,9 +1,10 @@
 /** Builds lib/: the library, the command, the worker, the node agent, the validators and the type declarations. */
 import { execFile } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
 import { nativeTsc } from '../src/fleet/native-tsc';
+import { sha256 } from '../src/model/hash';
 import { buildValidators } from './build-validators';
 
 const COMMON: BuildOptions = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
@@ -34,13 +35,19 @@ async function buildPackage(): Promise<void> {
   chmodSync('lib/cli.js', 0o755);
 }
 
+/** The cache holds results only for the build that gave them. */
+function digestOfBuild(): string {
+  const files = readdirSync('lib').filter((name) => /\.js(?:on)?$/.test(name));
+  return sha256(files.sort().map((name) => readFileSync(`lib/${name}`)));
+}
+
 async function main(): Promise<void> {
   rmSync('lib', { recursive: true, force: true });
   const declarations = promisify(execFile)(nativeTsc(), ['--project', 'tsconfig.build.json']);
   buildValidators('lib');
   await Promise.all([buildAgent(), buildPackage(), declarations]);
   // Last, so that a build which failed half way counts as stale.
-  writeFileSync('lib/.built', '');
+  writeFileSync('lib/digest', digestOfBuild());
 }
 
 main().catch((error) => {

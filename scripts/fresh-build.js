@@ -8,7 +8,7 @@ const modified = (...path) => statSync(join(root, ...path), { throwIfNoEntry: fa
 
 /** Builds lib/ again if its source has changed. */
 module.exports = function freshBuild() {
-  const built = modified('lib/.built');
+  const built = modified('lib/digest');
   const isStale = ['src', 'constructs', 'scripts'].some((folder) =>
     readdirSync(join(root, folder), { recursive: true }).some((path) => modified(folder, path) > built),
   );

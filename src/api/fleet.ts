@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { groupFindings } from '../checks/group';
 import type { Finding } from '../checks/rule';
+import { cacheFolderOf } from '../files/cache';
 import type { Fleet } from '../fleet/fleet';
 import { validateFleet } from '../fleet/validate';
 import type { KubeObject } from '../model/object';
@@ -25,13 +26,9 @@ export interface Rendered {
   readonly findings: readonly Finding[];
 }
 
-function projectOf(fleet: Fleet, { root = '.' }: ProjectOptions): Project {
-  return new Project({ root: resolve(root) }, validateFleet(fleet));
-}
-
 /** Renders and checks environments in memory, for tests. A component that throws, throws here. */
 export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions, 'environments'> = {}): Rendered {
-  const project = projectOf(fleet, options);
+  const project = new Project({ root: resolve(options.root ?? '.') }, validateFleet(fleet));
   const selected = new Set(project.select(options.environments));
   const clusters = project
     .clustersOf([...selected])
@@ -62,9 +59,8 @@ export function render(fleet: Fleet, options: ProjectOptions & Pick<SynthOptions
 
 /** What the `synth` command does, on this thread, and without the type check. */
 export async function synth(fleet: Fleet, options: ProjectOptions & SynthOptions = {}): Promise<SynthReport> {
-  const project = projectOf(fleet, options);
+  const root = resolve(options.root ?? '.');
+  const project = new Project({ root, cacheFolder: cacheFolderOf(root) }, validateFleet(fleet));
   const { environments, check, dropRetired } = options;
-  return withDistLock(project.source.root, options, (lock) =>
-    synthProject(project, { environments, check, dropRetired }, { lock }),
-  );
+  return withDistLock(root, options, (lock) => synthProject(project, { environments, check, dropRetired }, { lock }));
 }

@@ -24,9 +24,10 @@ interface Source {
   readonly isNamed: boolean;
 }
 
-/** Every file under a folder, in order. */
-export function filesUnder(folder: string): string[] {
-  return globSync('**', { cwd: folder, dot: true, ignore: ['**/.git/**', '**/node_modules/**'] }).sort();
+/** Every file under a folder, in order. Git's own are left out, and by default so is `node_modules`. */
+export function filesUnder(folder: string, { withPackages = false } = {}): string[] {
+  const ignore = ['**/.git/**', ...(withPackages ? [] : ['**/node_modules/**'])];
+  return globSync('**', { cwd: folder, dot: true, ignore }).sort();
 }
 
 export function isFolder(path: string): boolean {

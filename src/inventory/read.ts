@@ -3,6 +3,7 @@ import { schemaProblemsOf } from '../checks/schema/built-in';
 import { ManifestFile } from '../files/manifest-file';
 import { readText } from '../files/text-file';
 import { messageOf, UsageError } from '../model/error';
+import { sha256OfText } from '../model/large-text';
 import { describe, describePath } from '../model/object';
 import { isNode } from '../placement/nodes';
 
@@ -24,16 +25,37 @@ export function validateInventory(files: readonly ManifestFile[], name: string):
   }
 }
 
-export function readInventory(root: string, path: string): ManifestFile {
-  let text: string;
-  try {
-    text = readText(resolve(root, path));
-  } catch (error) {
-    throw new UsageError(
-      `Inventory ${path} cannot be read: ${messageOf(error)}. Its path starts at the project's root.`,
-    );
+/** An inventory as it was on disk at one moment. It is parsed when first asked for. */
+export class Inventory {
+  private readonly text: string;
+  private parsed?: ManifestFile;
+
+  constructor(
+    root: string,
+    private readonly path: string,
+  ) {
+    try {
+      this.text = readText(resolve(root, path));
+    } catch (error) {
+      throw new UsageError(
+        `Inventory ${path} cannot be read: ${messageOf(error)}. Its path starts at the project's root.`,
+      );
+    }
   }
-  const file = new ManifestFile(path, text).orThrow();
-  validateInventory([file], path);
-  return file;
+
+  get digest(): string {
+    return sha256OfText(this.text);
+  }
+
+  get file(): ManifestFile {
+    if (this.parsed) return this.parsed;
+    const file = new ManifestFile(this.path, this.text).orThrow();
+    validateInventory([file], this.path);
+    this.parsed = file;
+    return file;
+  }
+}
+
+export function readInventory(root: string, path: string): ManifestFile {
+  return new Inventory(root, path).file;
 }

@@ -86,17 +86,15 @@ export class Analysis {
   }
 
   /** Before waivers. Each has at most one environment. */
-  findings(builtIn = BUILT_IN_RULES): Finding[] {
-    const { state, validated, placement, originOf } = this;
-    const shared = {
-      evidence: this.evidence,
-      cluster: state.facts,
-      scopes: new Scopes(validated.wellFormed, state.clusterScopedKinds),
-      isRendered: (object: KubeObject) => originOf(object)?.file.isGenerated ?? false,
-      fileOf: (object: KubeObject) => originOf(object)?.file.name,
-    };
+  findings(): Finding[] {
+    return [...this.builtInFindings(), ...sourceFindingsOf(this.releases), ...this.userFindings()];
+  }
+
+  /** They follow from the files' text and the settings alone. */
+  builtInFindings(rules = BUILT_IN_RULES): Finding[] {
+    const { validated, placement, originOf } = this;
     const whole: ClusterContext = {
-      ...shared,
+      ...this.sharedContext(),
       objects: validated.wellFormed,
       workloads: placement.workloads,
       placement,
@@ -109,22 +107,24 @@ export class Analysis {
       survival: this.survival,
       promisesOf: (object) => this.promisesOf(object) ?? [],
     };
-    const ofUser = (environment: string | undefined): Finding[] => {
-      const rules = state.rulesOf?.(environment) ?? [];
-      if (rules.length === 0) return [];
-      const view = this.partOf(environment).placement;
-      const objects = Object.freeze(validated.wellFormed.filter((object) => this.belongsTo(environment, object)));
-      const context: RuleContext = { ...shared, objects, workloads: view.workloads, placement: view };
-      return attribute(runRules(rules, context, originOf), [environment]);
-    };
     return [
-      ...attribute(runRules(builtIn, whole, originOf), this.environments),
+      ...attribute(runRules(rules, whole, originOf), this.environments),
       ...this.releases.flatMap(({ environment, applications, hasStockApplications }) =>
         attribute(argoCdFindings(applications && !hasStockApplications ? [applications] : []), [environment]),
       ),
-      ...this.releases.flatMap((release) => [...(release.findings ?? []), ...fileFindingsOf(release)]),
-      ...this.environments.flatMap(ofUser),
+      ...this.releases.flatMap(fileFindingsOf),
     ];
+  }
+
+  userFindings(): Finding[] {
+    return this.environments.flatMap((environment) => {
+      const rules = this.state.rulesOf?.(environment) ?? [];
+      if (rules.length === 0) return [];
+      const view = this.partOf(environment).placement;
+      const objects = Object.freeze(this.validated.wellFormed.filter((object) => this.belongsTo(environment, object)));
+      const context: RuleContext = { ...this.sharedContext(), objects, workloads: view.workloads, placement: view };
+      return attribute(runRules(rules, context, this.originOf), [environment]);
+    });
   }
 
   /** What the object's environment promises or, with no object, what any does. Undefined if none says. */
@@ -148,6 +148,17 @@ export class Analysis {
 
   parts(): EnvironmentPart[] {
     return this.environments.map((environment) => this.partOf(environment));
+  }
+
+  private sharedContext(): Omit<RuleContext, 'objects' | 'workloads' | 'placement'> {
+    const { state, originOf } = this;
+    return {
+      evidence: this.evidence,
+      cluster: state.facts,
+      scopes: new Scopes(this.validated.wellFormed, state.clusterScopedKinds),
+      isRendered: (object) => originOf(object)?.file.isGenerated ?? false,
+      fileOf: (object) => originOf(object)?.file.name,
+    };
   }
 
   private admissionOf(placement: Placement): PodAdmission {
@@ -183,12 +194,16 @@ export class Analysis {
   private readonly originOf = (object: KubeObject): Origin | undefined => this.origins.get(object);
 }
 
+export function sourceFindingsOf(releases: readonly Release[]): Finding[] {
+  return releases.flatMap(({ findings }) => findings ?? []);
+}
+
 /** Argo CD's own objects are on its cluster, of which nothing more is known. */
 export function argoCdFindings(files: readonly ObjectFile[]): Finding[] {
   if (files.length === 0) return [];
   const analysis = new Analysis({ releases: [looseRelease(files)] });
   const rules = [invalidObject, invalidArgoCdObject, plaintextSecret, unsetValue];
-  return [...analysis.findings(rules), ...generatedFileFindings(files)];
+  return [...analysis.builtInFindings(rules), ...generatedFileFindings(files)];
 }
 
 /** A finding about no environment's object, such as one about a node, is each environment's. */

@@ -2,7 +2,6 @@
 import { applicationOf } from '../argocd/application';
 import { losesGrantFor } from '../argocd/retired';
 import type { Finding } from '../checks/rule';
-import { invalidObject } from '../checks/rules/invalid-object';
 import { objectsIn } from '../model/object-file';
 import { isNode } from '../placement/nodes';
 import { compareSides, type LocatedChange, type Owner } from '../plan/compare';
@@ -118,9 +117,8 @@ export function isInvalid({ rule, severity }: Finding): boolean {
 }
 
 /** Its objects stay as they are, but its declared version may have moved. */
-export function unchangedCluster(server: string, settings: ClusterSettings, releases: readonly Release[]): Comparison {
-  const analysis = new Analysis({ ...settings, rulesOf: undefined, releases });
-  const findings = analysis.findings([invalidObject]).filter(isInvalid);
+export function unchangedCluster(server: string, found: readonly Finding[]): Comparison {
+  const findings = found.filter(isInvalid);
   return { server, changes: [], before: { environments: [], findings: [] }, after: { environments: [], findings } };
 }
 

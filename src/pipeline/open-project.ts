@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { cacheFolderOf } from '../files/cache';
 import { bundleFleet, requireEntry } from '../fleet/bundle';
 import { evaluate } from '../fleet/evaluate';
 import { typeCheck } from '../fleet/type-check';
@@ -33,7 +34,10 @@ export async function withProject<Result>(
       // Once both compilers are under way.
       setImmediate().then(() => Promise.all([import('./project'), import('../fleet/validate')])),
     ]);
-    return await work(new Project({ ...source, bundle }, validateFleet(evaluate(bundle))), typesChecked);
+    return await work(
+      new Project({ ...source, bundle, cacheFolder: cacheFolderOf(root) }, validateFleet(evaluate(bundle))),
+      typesChecked,
+    );
   } finally {
     // A type error is the likelier cause of any other failure, so it takes that one's place.
     await typesChecked();

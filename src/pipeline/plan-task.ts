@@ -6,6 +6,7 @@ import { filesIn, type Snapshot } from '../release/git';
 import { parseStored, StoredRelease, storedReleases } from '../release/read';
 import { StoredDist } from '../release/stored-dist';
 import { type Waiting, waitingIn } from '../stages/waiting';
+import { validityFindingsOf } from './cluster-findings';
 import { type Comparison, compareCluster, isInvalid, type Lifetimes, unchangedCluster } from './compare';
 import { replacesNeighbour } from './next-release';
 import type { Task } from './threads';
@@ -71,13 +72,13 @@ export const planTask: Task<PlanInput, ClusterHistory, ClusterPlan> = {
         names.before.length === written.length + held.length &&
         written.every((each) => isSame(base.get(each.environment), each)) &&
         held.every(({ stored }) => base.get(stored.environment)?.equals(stored));
-      const cluster = project.settingsOf(project.clusters.get(server) ?? []);
       if (isUnchanged)
         return renderer.attempt(names.rendered, () => ({
-          comparison: unchangedCluster(server, cluster, written),
+          comparison: unchangedCluster(server, validityFindingsOf(project, server, written)),
           waiting,
         }));
 
+      const cluster = project.settingsOf(project.clusters.get(server) ?? []);
       const after = [...written, ...staying()];
       const current = new Map(
         [...written, ...held.flatMap(({ source }) => source ?? [])].map((release) => [release.environment, release]),

@@ -1,16 +1,17 @@
 import { Applications, type RenderedRelease } from '../argocd/applications';
-import { type Finding, leavesObjectsOut } from '../checks/rule';
+import { type Finding, leavesObjectsOut, type Rule } from '../checks/rule';
 import { applyWaivers } from '../checks/waivers';
-import type { ManifestFile } from '../files/manifest-file';
+import { Cache } from '../files/cache';
 import { type Bundle, evaluate } from '../fleet/evaluate';
 import { componentsOf, type Environment, type Fleet, waiversOf } from '../fleet/fleet';
 import { selectNames } from '../fleet/select';
-import { readInventory } from '../inventory/read';
+import { Inventory } from '../inventory/read';
 import { mergeFacts, serverKeyOf } from '../model/cluster';
 import { groupBy, remember, sortedUnique } from '../model/collections';
 import { FleetError } from '../model/error';
 import { renderComponents } from '../release/build';
 import type { StoredRelease } from '../release/read';
+import type { Release } from '../release/release';
 import { buildComponents } from '../sources/build';
 import { ImportedFiles } from '../sources/files';
 import { finishNow, type Steps } from '../sources/steps';
@@ -24,6 +25,8 @@ export interface ProjectSource {
   readonly bundle?: Bundle;
   /** Replaces every environment's. */
   readonly inventory?: string;
+  /** Absent if nothing is to be kept between runs. */
+  readonly cacheFolder?: string;
 }
 
 /** Clusters often share one. Keeping all would grow with the fleet. */
@@ -35,12 +38,12 @@ export class Project {
   /** Environments' names, by the key of their server. */
   readonly clusters: ReadonlyMap<string, readonly string[]>;
   private readonly environments: ReadonlyMap<string, Environment>;
-  private readonly inventories = new Map<string, ManifestFile>();
+  private readonly inventories = new Map<string, Inventory>();
 
   constructor(
     readonly source: ProjectSource,
     readonly fleet: Fleet,
-    readonly imported = new ImportedFiles(source.root),
+    readonly imported = new ImportedFiles(source.root, new Cache(source.cacheFolder)),
   ) {
     this.applications = new Applications(fleet);
     this.environments = new Map(fleet.environments.map((environment) => [environment.name, environment]));
@@ -82,7 +85,11 @@ export class Project {
   *steps(name: string, stored?: StoredRelease): Steps<RenderedRelease> {
     const environment = this.environment(name);
     const built = yield* buildComponents(environment, this.imported);
-    return this.applications.complete(renderComponents(this.fleet, environment, built), environment, stored);
+    return this.applications.complete(
+      renderComponents(this.fleet, environment, built, this.imported.cache),
+      environment,
+      stored,
+    );
   }
 
   /** Blocks while Helm or Kustomize runs. */
@@ -99,15 +106,27 @@ export class Project {
 
   /** What these environments say about the cluster that they share. */
   settingsOf(names: readonly string[]): ClusterSettings {
-    const environments = names.toSorted().map((name) => this.environment(name));
-    const inventories = environments.flatMap(({ inventory }) => this.source.inventory ?? inventory ?? []);
+    const { inventories, ...declared } = this.declaredBy(names);
     return {
-      facts: mergeFacts(environments.map(({ cluster }) => cluster)),
-      inventory: sortedUnique(inventories).map((path) => this.inventoryAt(path)),
-      clusterScopedKinds: environments.flatMap(({ clusterScopedKinds }) => clusterScopedKinds ?? []),
+      ...declared,
+      inventory: inventories.map((path) => this.inventoryAt(path).file),
       promisesOf: (name) => this.environments.get(name ?? '')?.survives,
-      rulesOf: (name) => [...(this.fleet.rules ?? []), ...(this.environments.get(name ?? '')?.rules ?? [])],
+      rulesOf: (name) => this.rulesOf(name),
     };
+  }
+
+  /** All of a server's settings that the built-in rules read, as plain data. No inventory is parsed for it. */
+  describeSettingsOf(server: string, releases: readonly Release[]): object {
+    const { inventories, ...declared } = this.declaredBy(this.clusters.get(server) ?? []);
+    return {
+      ...declared,
+      inventories: inventories.map((path) => [path, this.inventoryAt(path).digest]),
+      promises: releases.map(({ environment }) => this.environments.get(environment ?? '')?.survives),
+    };
+  }
+
+  rulesOf(name: string | undefined): Rule[] {
+    return [...(this.fleet.rules ?? []), ...(this.environments.get(name ?? '')?.rules ?? [])];
   }
 
   /** About the root and the shards. */
@@ -124,8 +143,19 @@ export class Project {
     return applyWaivers(findings, waiversOf(this.fleet), (name) => (name === undefined ? isComplete : whole.has(name)));
   }
 
-  private inventoryAt(path: string): ManifestFile {
+  private declaredBy(
+    names: readonly string[],
+  ): Pick<ClusterSettings, 'facts' | 'clusterScopedKinds'> & { inventories: string[] } {
+    const environments = names.toSorted().map((name) => this.environment(name));
+    return {
+      facts: mergeFacts(environments.map(({ cluster }) => cluster)),
+      clusterScopedKinds: environments.flatMap(({ clusterScopedKinds }) => clusterScopedKinds ?? []),
+      inventories: sortedUnique(environments.flatMap(({ inventory }) => this.source.inventory ?? inventory ?? [])),
+    };
+  }
+
+  private inventoryAt(path: string): Inventory {
     if (!this.inventories.has(path) && this.inventories.size >= MAX_INVENTORIES_KEPT) this.inventories.clear();
-    return remember(this.inventories, path, () => readInventory(this.source.root, path));
+    return remember(this.inventories, path, () => new Inventory(this.source.root, path));
   }
 }

@@ -8,7 +8,7 @@ import { StoredDist } from '../release/stored-dist';
 import { recordFile, type StageRecord } from '../stages/record';
 import { Stages } from '../stages/stages';
 import type { Waiting } from '../stages/waiting';
-import { Analysis } from './analyse';
+import { clusterFindingsOf } from './cluster-findings';
 import { type DistChanges, joinChanges, leftoversIn, NO_CHANGES, updatesIn } from './dist-changes';
 import {
   fromSource,
@@ -212,9 +212,7 @@ class ClusterSynth {
   }
 
   private findingsOf({ server, rendered }: ClusterMembers, releases: () => Release[]): Finding[] {
-    const { project } = this.renderer;
-    const settings = project.settingsOf(project.clusters.get(server) ?? []);
-    return this.renderer.attempt(rendered, () => new Analysis({ ...settings, releases: releases() }).findings()) ?? [];
+    return this.renderer.attempt(rendered, () => clusterFindingsOf(this.renderer.project, server, releases())) ?? [];
   }
 
   /** While some of a cluster waits, it runs a mix that the source never describes. These are the errors that this run brings to it. */

@@ -1,4 +1,5 @@
 import { mergeSyncPolicies } from '../argocd/merge';
+import type { Cache } from '../files/cache';
 import type { Environment, Fleet } from '../fleet/fleet';
 import { compareText } from '../model/collections';
 import { dnsSubdomainUpTo } from '../model/names';
@@ -48,6 +49,7 @@ export function renderComponents(
   fleet: Fleet,
   environment: Environment,
   built: readonly BuiltComponent[],
+  cache: Cache,
 ): RenderedComponents {
   const shared = shareRepeated(built.map(({ component, objects }) => [component.name, objects]));
   const rendered = built.flatMap(({ component }) => {
@@ -56,7 +58,7 @@ export function renderComponents(
     return serverSideApply ? fitForServerSideApply(objects) : objects;
   });
   const scopes = new Scopes(rendered, environment.clusterScopedKinds);
-  const manifests = prepare(rendered, scopes);
+  const manifests = prepare(rendered, scopes, cache);
   return {
     environment: environment.name,
     components: new Map(

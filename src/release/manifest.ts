@@ -1,6 +1,9 @@
-import { walk } from '../model/collections';
+import { serialize } from 'node:v8';
+import type { Cache } from '../files/cache';
+import { remember, walk } from '../model/collections';
 import { FleetError } from '../model/error';
-import { isFrozen, oncePerFrozen } from '../model/frozen';
+import { freeze, isFrozen, oncePerFrozen } from '../model/frozen';
+import { sha256 } from '../model/hash';
 import { annotationOf, describe, describePath, type KubeObject } from '../model/object';
 import { isCrd, type Scopes } from '../model/scope';
 import { holdsData, keepFromDeletion } from '../model/sync-options';
@@ -17,18 +20,27 @@ export interface Manifest {
 /** Go writes `<`, `>` and `&` in six bytes, and nothing in more. */
 const MAX_BYTES_PER_CHARACTER = 6;
 
-const withText = oncePerFrozen(
-  (object: KubeObject): Manifest => ({
-    object,
-    text: isCrd(object) ? writeYaml(object) : (writeYamlCached([object])[0] ?? ''),
-  }),
-);
+const sharedManifests = new WeakMap<KubeObject, Manifest>();
 
-export function manifestsOf(objects: readonly KubeObject[]): Manifest[] {
+/** A CRD has a shape of its own, so `writeYamlCached` would gain nothing. It holds no secret, so the cache may keep it. */
+function crdText(crd: KubeObject, cache: Cache | undefined): string {
+  // JSON would not tell null from NaN, which must be refused.
+  return cache?.remember(['yaml', sha256([serialize(crd)])], () => writeYaml(crd)) ?? writeYaml(crd);
+}
+
+function sharedManifestOf(object: KubeObject, cache: Cache | undefined): Manifest {
+  return remember(sharedManifests, object, () =>
+    freeze({ object, text: isCrd(object) ? crdText(object, cache) : (writeYamlCached([object])[0] ?? '') }),
+  );
+}
+
+export function manifestsOf(objects: readonly KubeObject[], cache?: Cache): Manifest[] {
   try {
     // Together, since that costs less. What clusters share is written only once.
     const texts = writeYamlCached(objects.filter((object) => !isFrozen(object))).values();
-    return objects.map((object) => (isFrozen(object) ? withText(object) : { object, text: texts.next().value ?? '' }));
+    return objects.map((object) =>
+      isFrozen(object) ? sharedManifestOf(object, cache) : { object, text: texts.next().value ?? '' },
+    );
   } catch (error) {
     for (const object of objects) {
       walk(object, (value, path) => {
@@ -56,12 +68,15 @@ function fitForArgoCd(rendered: KubeObject, scopes: Scopes): KubeObject {
 }
 
 /** Turns what components have rendered into what is written, one for one. */
-export function prepare(objects: readonly KubeObject[], scopes: Scopes): Manifest[] {
+export function prepare(objects: readonly KubeObject[], scopes: Scopes, cache: Cache): Manifest[] {
   const fitted = objects.map((object) => fitForArgoCd(object, scopes));
   const sized = (object: KubeObject): KubeObject =>
     isTooLargeForClientSide(object) ? appliedServerSide(object) : object;
   // A shared object is measured once. Any other is measured only if its text is long enough to matter.
-  return manifestsOf(fitted.map((object) => (isFrozen(object) ? sized(object) : object))).map((manifest) =>
+  return manifestsOf(
+    fitted.map((object) => (isFrozen(object) ? sized(object) : object)),
+    cache,
+  ).map((manifest) =>
     isFrozen(manifest.object) || manifest.text.length * MAX_BYTES_PER_CHARACTER <= MAX_CLIENT_SIDE_BYTES
       ? manifest
       : (manifestsOf([sized(manifest.object)])[0] as Manifest),

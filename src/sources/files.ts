@@ -1,7 +1,7 @@
+import type { Cache } from '../files/cache';
 import { readDocuments } from '../files/documents';
 import { remember } from '../model/collections';
 import type { KubeObject } from '../model/object';
-import type { Loaded } from './documents';
 import { Chart } from './helm/chart';
 import { type ChartLock, readLock, refuseIfAltered } from './helm/lock';
 import { kustomizeRun } from './kustomize';
@@ -15,12 +15,15 @@ export class ImportedFiles {
   readonly servedKinds = new Map<string, readonly string[]>();
   private readonly charts = new Map<string, Chart>();
   private readonly valueFiles = new Map<string, readonly unknown[]>();
-  private readonly bases = new Map<string, Run<Loaded>>();
+  private readonly bases = new Map<string, Run>();
   private readonly manifests = new Map<string, readonly KubeObject[]>();
   private knownLock?: { readonly lock: ChartLock | undefined };
 
-  constructor(private readonly root: string) {
-    this.programs = new ProgramRunner(root);
+  constructor(
+    private readonly root: string,
+    readonly cache: Cache,
+  ) {
+    this.programs = new ProgramRunner(root, cache);
   }
 
   get lock(): ChartLock | undefined {
@@ -40,7 +43,7 @@ export class ImportedFiles {
     return remember(this.valueFiles, path, () => readDocuments(this.root, path));
   }
 
-  baseAt(path: string): Run<Loaded> {
+  baseAt(path: string): Run {
     return remember(this.bases, path, () => kustomizeRun(this.root, path));
   }
 

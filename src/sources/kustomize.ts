@@ -5,7 +5,6 @@ import { filesUnder, isFolder } from '../files/read-paths';
 import { isRecord, walk } from '../model/collections';
 import { FleetError, UsageError } from '../model/error';
 import { sha256 } from '../model/hash';
-import { type Loaded, readOutput } from './documents';
 import type { Run } from './programs';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -41,11 +40,15 @@ function refuseRemote(name: string, document: unknown): void {
   });
 }
 
+function kustomizationIn(folder: string): string | undefined {
+  return KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find(existsSync);
+}
+
 /** The folder of a kustomization and of each that it builds on. Kustomize reads no file outside these. */
 function foldersOf(root: string, start: string): string[] {
   const folders = new Set([resolve(root, start)]);
   for (const folder of folders) {
-    const file = KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find(existsSync);
+    const file = kustomizationIn(folder);
     if (!file)
       throw new UsageError(
         `There is no kustomization.yaml in ${relative(root, folder) || '.'}. Its path starts at the project's root.`,
@@ -65,15 +68,25 @@ function foldersOf(root: string, start: string): string[] {
   return [...folders];
 }
 
-export function kustomizeRun(root: string, path: string): Run<Loaded> {
-  const contents = foldersOf(root, path).flatMap((folder) =>
-    filesUnder(folder).flatMap((file) => [relative(root, join(folder, file)), readFileSync(join(folder, file))]),
-  );
+function digestOf(root: string, path: string): string {
+  const contents = foldersOf(root, path).flatMap((folder) => {
+    // At the project's root, the packages would be most of what there is to read.
+    const withPackages = readFileSync(kustomizationIn(folder) as string).includes('node_modules');
+    return filesUnder(folder, { withPackages }).flatMap((file) => [
+      relative(root, join(folder, file)),
+      readFileSync(join(folder, file)),
+    ]);
+  });
+  return sha256([path, ...contents]);
+}
+
+export function kustomizeRun(root: string, path: string): Run {
+  const key = digestOf(root, path);
   return {
     program: 'kustomize',
-    key: sha256([path, ...contents]),
+    key,
     prepare: () => ({ args: ['build', resolve(root, path)] }),
-    read: (output) =>
-      readOutput('failure' in output ? { failure: output.failure.replaceAll(`${root}/`, '') } : output, 'kustomize'),
+    // A file may have been saved while it ran.
+    isRepeatable: () => digestOf(root, path) === key,
   };
 }

@@ -1,24 +1,29 @@
-/** Runs Helm and Kustomize. Identical runs happen once. */
+/** Runs Helm and Kustomize. Identical runs happen once, and the cache spares those of earlier commands. */
 import { execFile, spawnSync } from 'node:child_process';
 import { availableParallelism, devNull } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { Cache } from '../files/cache';
 import { codeOf, MAX_FILE_BYTES } from '../files/text-file';
 import { remember } from '../model/collections';
 import { messageOf, UsageError } from '../model/error';
+import { documentsOf } from '../yaml/split';
+import { type Loaded, load } from './documents';
+import { StoredOutputs } from './stored-outputs';
 
 export type Program = 'helm' | 'kustomize';
 
 /** What a program printed, or why it failed. */
-export type Output = { readonly text: string } | { readonly failure: string };
+type Output = { readonly text: string } | { readonly failure: string };
 
-export interface Run<Result> {
+export interface Run {
   readonly program: Program;
   /** Equal for runs that give the same result. */
   readonly key: string;
   /** Called only if the program has to run. `cleanUp` is called when it has. */
   prepare(): { readonly args: readonly string[]; readonly input?: string; cleanUp?(): void };
-  read(output: Output): Result;
+  /** Whether what it has just given will hold for this key in later runs too. */
+  isRepeatable(): boolean;
 }
 
 const PROGRAMS = {
@@ -31,6 +36,7 @@ const PROGRAMS = {
 } as const;
 
 const MAX_RESULTS_KEPT = 500;
+const VERSION = /v\d+\.\d+\.\d+/;
 
 export function commandOf(program: Program): string {
   return process.env[PROGRAMS[program].variable] || program;
@@ -48,21 +54,53 @@ function isolatedEnvironment(): NodeJS.ProcessEnv {
   };
 }
 
+/** One runs on each core, and for too short a time to gain by collecting its garbage. */
+const GO_SETTINGS = { GOMAXPROCS: '1', GOGC: 'off', GOMEMLIMIT: '400MiB' };
+
 export class ProgramRunner {
-  private readonly results = new LRUCache<string, { readonly value: unknown }>({ max: MAX_RESULTS_KEPT });
-  private readonly running = new Map<string, Promise<unknown>>();
+  private readonly results = new LRUCache<string, Loaded>({ max: MAX_RESULTS_KEPT });
+  private readonly running = new Map<string, Promise<Loaded>>();
   private readonly versions = new Map<Program, string>();
   private readonly limit = pLimit(availableParallelism());
+  private readonly environment = { ...GO_SETTINGS, ...isolatedEnvironment() };
+  private readonly stored: StoredOutputs;
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly cache = new Cache(undefined),
+  ) {
+    this.stored = new StoredOutputs(cache);
+  }
 
   /** Such as `v4.2.0`. A missing program throws. */
   versionOf(program: Program): string {
+    return VERSION.exec(this.buildOf(program))?.[0] ?? '';
+  }
+
+  runNow(run: Run): Loaded {
+    const known = this.known(run);
+    if (known) return known;
+    const { args, input, cleanUp } = run.prepare();
+    const { error, status, stdout, stderr } = spawnSync(commandOf(run.program), args, { ...this.options(), input });
+    cleanUp?.();
+    return this.keep(run, status === 0 ? { text: stdout } : { failure: stderr || messageOf(error ?? 'it was killed') });
+  }
+
+  async run(run: Run): Promise<Loaded> {
+    const start = async (): Promise<Loaded> => this.keep(run, await this.limit(() => this.execute(run)));
+    return (
+      this.running.get(run.key) ??
+      this.known(run) ??
+      remember(this.running, run.key, () => start().finally(() => this.running.delete(run.key)))
+    );
+  }
+
+  /** All that it says of its version. */
+  private buildOf(program: Program): string {
     return remember(this.versions, program, () => {
       const { variable, versionArgs, site } = PROGRAMS[program];
       const { error, stdout } = spawnSync(commandOf(program), versionArgs, this.options());
-      const version = /v\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0];
-      if (version) return version;
+      if (VERSION.test(stdout ?? '')) return stdout;
       const why =
         codeOf(error) === 'ENOENT'
           ? 'was not found'
@@ -73,27 +111,16 @@ export class ProgramRunner {
     });
   }
 
-  runNow<Result>(run: Run<Result>): Result {
+  private known(run: Run): Loaded | undefined {
     const known = this.results.get(run.key);
-    if (known) return known.value as Result;
-    this.versionOf(run.program);
-    const { args, input, cleanUp } = run.prepare();
-    const { error, status, stdout, stderr } = spawnSync(commandOf(run.program), args, { ...this.options(), input });
-    cleanUp?.();
-    return this.keep(run, status === 0 ? { text: stdout } : { failure: stderr || messageOf(error ?? 'it was killed') });
+    if (known) return known;
+    const documents = this.stored.get([this.buildOf(run.program), run.key]);
+    const loaded = documents && load(documents, run.program, this.cache);
+    if (loaded) this.results.set(run.key, loaded);
+    return loaded;
   }
 
-  async run<Result>(run: Run<Result>): Promise<Result> {
-    const known = this.results.get(run.key);
-    if (known) return known.value as Result;
-    this.versionOf(run.program);
-    const start = async (): Promise<Result> => this.keep(run, await this.limit(() => this.execute(run)));
-    return remember(this.running, run.key, () =>
-      start().finally(() => this.running.delete(run.key)),
-    ) as Promise<Result>;
-  }
-
-  private execute(run: Run<unknown>): Promise<Output> {
+  private execute(run: Run): Promise<Output> {
     const { args, input, cleanUp } = run.prepare();
     return new Promise((settle) => {
       const child = execFile(commandOf(run.program), args, this.options(), (error, text, stderr) => {
@@ -105,13 +132,27 @@ export class ProgramRunner {
     });
   }
 
-  private keep<Result>(run: Run<Result>, output: Output): Result {
-    const value = run.read(output);
-    this.results.set(run.key, { value });
-    return value;
+  private keep(run: Run, output: Output): Loaded {
+    const { program, key } = run;
+    const loaded =
+      'failure' in output
+        ? {
+            failure: `${program} failed: ${output.failure
+              .replaceAll(`${this.root}/`, '')
+              .replace(/^Error: |\s*Use --debug flag.*$/gm, '')
+              .trim()}`,
+          }
+        : load(
+            documentsOf(output.text).map(({ text }) => text),
+            program,
+            this.cache,
+          );
+    this.results.set(key, loaded);
+    if (run.isRepeatable()) this.stored.set([this.buildOf(program), key], loaded);
+    return loaded;
   }
 
   private options() {
-    return { cwd: this.root, env: isolatedEnvironment(), encoding: 'utf8', maxBuffer: MAX_FILE_BYTES } as const;
+    return { cwd: this.root, env: this.environment, encoding: 'utf8', maxBuffer: MAX_FILE_BYTES } as const;
   }
 }

@@ -1,13 +1,14 @@
+import type { Loaded } from './documents';
 import type { ProgramRunner, Run } from './programs';
 
 /**
  * Work that needs programs run. It yields the runs that it waits for and is given their results,
  * so one piece of code serves the commands, which run several at once, and the synchronous library.
  */
-export type Steps<Result> = Generator<readonly Run<unknown>[], Result, readonly unknown[]>;
+export type Steps<Result> = Generator<readonly Run[], Result, readonly Loaded[]>;
 
-export function* resultsOf<Result>(runs: readonly Run<Result>[]): Steps<Result[]> {
-  return runs.length > 0 ? ((yield runs) as Result[]) : [];
+export function* resultsOf(runs: readonly Run[]): Steps<readonly Loaded[]> {
+  return runs.length > 0 ? yield runs : [];
 }
 
 export function finishNow<Result>(steps: Steps<Result>, runner: ProgramRunner): Result {

@@ -80,6 +80,8 @@ function compile(source: object): ValidateFunction {
       meta: false,
       unicodeRegExp: false,
       logger: false,
+      // It takes longer than it would ever save.
+      code: { optimize: false },
     });
     const root = convert({ ...source, 'x-kubernetes-embedded-resource': true });
     const required = (root.required as string[] | undefined)?.filter((name) => name !== 'status');

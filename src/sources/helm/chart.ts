@@ -1,44 +1,36 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { filesUnder, isFolder } from '../../files/read-paths';
 import { groupBy, isRecord } from '../../model/collections';
 import { messageOf, UsageError } from '../../model/error';
 import { sha256 } from '../../model/hash';
 import { readYaml } from '../../yaml/read';
+import { type Files, pack, unpack } from './archive';
 
-/** Helm's own limit. */
-const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
+/** A chart as it is stored: an archive, or the files of a folder. */
+export type StoredChart = Buffer | Files;
 
-/** By their path within the chart. */
-type Files = ReadonlyMap<string, Buffer>;
+const isSubchartArchive = (path: string): boolean => /^(?:charts\/[^/]+\/)*charts\/[^/]+\.tgz$/.test(path);
 
-function unpack(archive: Buffer): Files {
-  // Loaded late, since most fleets' runs open no archive.
-  const { Parser } = require('tar') as typeof import('tar');
-  const files = new Map<string, Buffer>();
-  const parser = new Parser({
-    strict: true,
-    onReadEntry(entry) {
-      const chunks: Buffer[] = [];
-      // The first part of a path is the chart's name.
-      const path = entry.path.split('/').slice(1).join('/');
-      entry.on('data', (chunk) => chunks.push(chunk));
-      entry.on(
-        'end',
-        () => entry.type === 'File' && !path.split(/[\\/]/).includes('..') && files.set(path, Buffer.concat(chunks)),
-      );
-    },
-  });
-  parser.end(gunzipSync(archive, { maxOutputLength: MAX_UNPACKED_BYTES }));
-  return files;
+export const isTemplate = (path: string): boolean => /^(?:charts\/[^/]+\/)*templates\//.test(path);
+
+/** The same chart in the same form, with each of its templates and its subcharts' rewritten. */
+export function withTemplates(stored: StoredChart, rewrite: (template: string) => string): StoredChart {
+  const files = new Map(
+    Array.from(Buffer.isBuffer(stored) ? unpack(stored) : stored, ([path, bytes]) => {
+      if (isSubchartArchive(path)) return [path, withTemplates(bytes, rewrite) as Buffer];
+      // Latin-1 gives every byte back as it was.
+      return [path, isTemplate(path) ? Buffer.from(rewrite(bytes.toString('latin1')), 'latin1') : bytes];
+    }),
+  );
+  return Buffer.isBuffer(stored) ? pack(files) : files;
 }
 
 /** With each subchart's archive opened into a folder, which Helm reads alike. */
 function withSubchartsOpen(files: Files): Files {
   return new Map(
     [...files].flatMap(([path, bytes]) =>
-      /^(?:charts\/[^/]+\/)*charts\/[^/]+\.tgz$/.test(path)
+      isSubchartArchive(path)
         ? Array.from(
             withSubchartsOpen(unpack(bytes)),
             ([inner, content]) => [`${path.slice(0, -'.tgz'.length)}/${inner}`, content] as const,
@@ -92,7 +84,7 @@ export class Chart {
   readonly location: string;
   /** Of an archive, its SHA-256, as its repository gives it. */
   readonly digest: string;
-  private readonly stored: Buffer | Files;
+  readonly stored: StoredChart;
   private opened?: ChartContents;
 
   constructor(
@@ -107,7 +99,7 @@ export class Chart {
       );
     }
     const stored = isFolder(location)
-      ? new Map(filesUnder(location).map((file) => [file, readFileSync(join(location, file))]))
+      ? new Map(filesUnder(location, { withPackages: true }).map((file) => [file, readFileSync(join(location, file))]))
       : readFileSync(location);
     this.digest = sha256(stored instanceof Map ? [...stored].flat() : [stored]);
     this.stored = stored;

@@ -10,13 +10,14 @@ import { writeYaml } from '../../yaml/write';
 import { adjust, selectObjects } from '../adjust';
 import type { BuiltComponent } from '../build';
 import { onBehalfOf } from '../component-error';
-import { type Loaded, objectsOrThrow } from '../documents';
+import { objectsOrThrow } from '../documents';
 import type { ImportedFiles } from '../files';
-import { resultsOf, type Steps } from '../steps';
+import type { Steps } from '../steps';
 import { unstableFindings } from '../unstable';
 import { mistypedValues } from './mistyped';
+import { type ChartOutput, outputsOf, secondOutputsOf } from './outputs';
 import { waysAroundSecret } from './secret-values';
-import { hasRemoteSchema, type TemplateInput, templateRun } from './template';
+import { hasRemoteSchema, type TemplateInput } from './template';
 import { mergeValues } from './values';
 
 interface ChartRelease {
@@ -26,8 +27,7 @@ interface ChartRelease {
 }
 
 interface Round {
-  readonly inputs: readonly TemplateInput[];
-  readonly outputs: readonly Loaded[];
+  readonly outputs: readonly ChartOutput[];
   /** What the charts' own CRDs serve, chart by chart. */
   readonly served: readonly (readonly string[])[];
 }
@@ -54,16 +54,15 @@ function* renderWith(
   environment: Environment,
 ): Steps<Round> {
   const apiVersions = apiVersionsOf(environment.cluster, customKinds);
-  const inputs = releases.map(({ input }) => ({ ...input, apiVersions }));
-  const outputs = yield* resultsOf(inputs.map((input) => templateRun(input, 'first')));
+  const outputs = yield* outputsOf(releases.map(({ input }) => ({ ...input, apiVersions })));
   const served = releases.map(({ component }, index) => {
-    const output = outputs[index] as Loaded;
+    const { loaded: output } = outputs[index] as ChartOutput;
     // A chart may fail until another's CRD is there.
     return 'failure' in output
       ? []
       : onBehalfOf(component, () => kindsServedBy(selectObjects(output.objects, component.source, environment)));
   });
-  return { inputs, outputs, served };
+  return { outputs, served };
 }
 
 /** A chart may render more once it sees a CRD, and that may be another CRD. So this goes on until no kind is new. */
@@ -95,19 +94,19 @@ export function* renderCharts(
   files: ImportedFiles,
 ): Steps<BuiltComponent[]> {
   const releases = components.map((component) => onBehalfOf(component, () => releaseOf(component, environment, files)));
-  const { inputs, outputs } = yield* renderUntilSettled(releases, environment, kindsServedBy(others), files);
+  const { outputs } = yield* renderUntilSettled(releases, environment, kindsServedBy(others), files);
   const firsts = components.map((component, index) =>
-    onBehalfOf(component, () => objectsOrThrow(outputs[index] as Loaded)),
+    onBehalfOf(component, () => objectsOrThrow((outputs[index] as ChartOutput).loaded)),
   );
-  const seconds = yield* resultsOf(inputs.map((input) => templateRun(input, 'second')));
+  const seconds = yield* secondOutputsOf(outputs);
   return releases.map(({ component, input: { chart }, findings }, index) =>
     onBehalfOf(component, () => {
       const adjusted = (objects: readonly KubeObject[]) =>
         adjust(component.name, objects, component.source, environment);
-      const [first = [], second] = [firsts[index], seconds[index] as Loaded];
+      const [first = [], second] = [firsts[index], seconds.get((outputs[index] as ChartOutput).input)];
       const output = adjusted(first);
       // What the user filters or patches away may differ. A chart that fails on another day proves nothing.
-      const isRepeated = 'failure' in second || isEqual(first, second.objects);
+      const isRepeated = !second || 'failure' in second || isEqual(first, second.objects);
       const unstable = isRepeated
         ? []
         : unstableFindings(output.objects, adjusted(second.objects).objects, UNSTABLE_REMEDY);

@@ -3,10 +3,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { remember } from '../../model/collections';
 import { sha256 } from '../../model/hash';
-import { type Loaded, readOutput } from '../documents';
 import type { Run } from '../programs';
-import { CLOCK_AHEAD_SECONDS } from '../unstable';
-import type { Chart } from './chart';
+import { type Chart, type StoredChart, withTemplates } from './chart';
+import { withClockAhead, withUnstableCallsFailing } from './unstable-functions';
 
 /** All that decides what a chart gives. */
 export interface TemplateInput {
@@ -19,28 +18,32 @@ export interface TemplateInput {
   readonly values: string;
 }
 
-const ACTION = /\{\{.*?\}\}/gs;
-/** The function `now`, or a string literal, inside which that is only a word. */
-const NOW_OR_STRING = /"(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![\w.$])now\b/g;
+/**
+ * A `guarded` run fails if the chart uses chance or the clock, so its output needs no second opinion.
+ * Failing that, a `first` run is compared with a `second`, whose clock is ahead.
+ */
+export type Attempt = 'guarded' | 'first' | 'second';
 
-function withClockAhead(template: string): string {
-  const later = `(dateModify "${CLOCK_AHEAD_SECONDS}s" now)`;
-  return template.replace(ACTION, (action) =>
-    /^\{\{-?\s*\/\*/.test(action)
-      ? action
-      : action.replace(NOW_OR_STRING, (match) => (match === 'now' ? later : match)),
+const REWRITES = { guarded: withUnstableCallsFailing, second: withClockAhead };
+const copies = new WeakMap<Chart, Map<Attempt, StoredChart>>();
+
+function copyOf(chart: Chart, attempt: keyof typeof REWRITES): StoredChart {
+  const rewrite = REWRITES[attempt];
+  return remember(
+    remember(copies, chart, () => new Map()),
+    attempt,
+    () => withTemplates(chart.stored, rewrite),
   );
 }
 
-/** Two renders in one second would agree on a date. So a chart that asks the time is copied, with its clock ahead. */
-function copyWithClockAhead({ contents }: Chart): string | undefined {
-  if (contents.family.every(({ templates }) => withClockAhead(templates) === templates)) return undefined;
-  const folder = mkdtempSync(join(tmpdir(), 'cdk8s-fleet-'));
-  for (const [path, bytes] of contents.files) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), /(?:^|\/)templates\//.test(path) ? withClockAhead(bytes.toString()) : bytes);
+/** Writes it into a new folder, and gives its path there. */
+function writeCopy(copy: StoredChart, folder: string): string {
+  const location = join(folder, Buffer.isBuffer(copy) ? 'chart.tgz' : 'chart');
+  for (const [path, bytes] of Buffer.isBuffer(copy) ? [['', copy] as const] : copy) {
+    mkdirSync(dirname(join(location, path)), { recursive: true });
+    writeFileSync(join(location, path), bytes);
   }
-  return folder;
+  return location;
 }
 
 const remoteSchemas = new WeakMap<Chart, boolean>();
@@ -54,8 +57,8 @@ export function hasRemoteSchema(chart: Chart): boolean {
   );
 }
 
-/** The command that Argo CD runs. A `second` run is never taken for the first, so that the two can be compared. */
-export function templateRun(input: TemplateInput, attempt: 'first' | 'second'): Run<Loaded> {
+/** The command that Argo CD runs. */
+export function templateRun(input: TemplateInput, attempt: Attempt): Run {
   const { chart, releaseName, namespace, kubernetesVersion, apiVersions, values } = input;
   const flags = [
     `--name-template=${releaseName}`,
@@ -69,18 +72,18 @@ export function templateRun(input: TemplateInput, attempt: 'first' | 'second'): 
     program: 'helm',
     key: sha256([attempt, chart.digest, ...flags, values]),
     prepare() {
-      const copy = attempt === 'second' ? copyWithClockAhead(chart) : undefined;
+      const folder = attempt === 'first' ? undefined : mkdtempSync(join(tmpdir(), 'cdk8s-fleet-'));
       return {
         args: [
           'template',
-          copy ?? chart.location,
+          folder && attempt !== 'first' ? writeCopy(copyOf(chart, attempt), folder) : chart.location,
           ...flags,
           ...(hasRemoteSchema(chart) ? ['--skip-schema-validation'] : []),
         ],
         input: values,
-        cleanUp: () => copy && rmSync(copy, { recursive: true, force: true }),
+        cleanUp: () => folder && rmSync(folder, { recursive: true, force: true }),
       };
     },
-    read: (output) => readOutput(output, 'helm'),
+    isRepeatable: () => attempt === 'guarded',
   };
 }

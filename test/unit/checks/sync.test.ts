@@ -159,7 +159,7 @@ describe('sync-loop', () => {
   const healing = { syncPolicy: { automated: { selfHeal: true } } };
   function syncedBy(spec, objects) {
     const analysis = new Analysis({ releases: [looseRelease([withoutText(objects)])] });
-    const findings = analysis.findings([
+    const findings = analysis.builtInFindings([
       { ...syncLoop, check: (context) => syncLoop.check({ ...context, applicationOf: () => application(spec) }) },
     ]);
     return findings.filter(({ rule }) => rule === 'sync-loop').map(({ severity }) => severity);

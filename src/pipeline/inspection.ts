@@ -1,14 +1,18 @@
 import type { Finding } from '../checks/rule';
 import { sum } from '../model/collections';
+import { describe } from '../model/object';
 import { type PlacementReport, reportOf } from '../placement/report';
 import { componentFilesOf } from '../release/release';
+import { budgetsOver } from '../survival/budgets';
 import type { Question } from '../survival/scenarios';
-import type { Analysis } from './analyse';
+import type { Analysis, EnvironmentPart } from './analyse';
 import { type SurvivalReport, survivalReportOf } from './survival-report';
 
 export interface EnvironmentReport extends PlacementReport {
   /** Absent for YAML that belongs to no environment. */
   readonly environment?: string;
+  /** Each PodDisruptionBudget with the workloads that it covers, as findings name them. */
+  readonly budgets: readonly { readonly object: string; readonly workloads: readonly string[] }[];
 }
 
 /** What a command shows. */
@@ -30,6 +34,26 @@ export interface Inspection {
   readonly survival: readonly SurvivalReport[];
 }
 
+function environmentReportOf(
+  { environment, placement, malformed }: EnvironmentPart,
+  { validated }: Analysis,
+): EnvironmentReport {
+  const budgets = budgetsOver(validated.wellFormed, placement.workloads, ({ namespace, podLabels }) => ({
+    namespace,
+    labels: podLabels,
+  }));
+  return {
+    environment,
+    ...reportOf(placement, malformed),
+    budgets: budgets
+      .filter(({ covered }) => covered.length > 0)
+      .map(({ object, covered }) => ({
+        object: describe(object),
+        workloads: covered.map((workload) => describe(workload.object)),
+      })),
+  };
+}
+
 /** Of one cluster, before waivers. */
 export function inspectionOf(analysis: Analysis, wanted: Wanted): Inspection {
   return {
@@ -37,9 +61,6 @@ export function inspectionOf(analysis: Analysis, wanted: Wanted): Inspection {
     passedOver: 0,
     findings: wanted.findings ? analysis.findings() : analysis.releases.flatMap(({ findings = [] }) => findings),
     survival: wanted.survival ? [survivalReportOf(analysis, wanted.survival)] : [],
-    clusters: (wanted.placement ? analysis.parts() : []).map(({ environment, placement, malformed }) => ({
-      environment,
-      ...reportOf(placement, malformed),
-    })),
+    clusters: (wanted.placement ? analysis.parts() : []).map((part) => environmentReportOf(part, analysis)),
   };
 }

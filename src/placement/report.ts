@@ -1,5 +1,6 @@
 import { groupBy } from '../model/collections';
-import { type KubeObject, nameOf, namespaceOf } from '../model/object';
+import { INTENT } from '../model/keys';
+import { annotationOf, describe, type KubeObject, nameOf, namespaceOf } from '../model/object';
 import { templatePathOf } from '../model/workload';
 import type { Outcome } from './outcomes';
 import type { Rollout } from './rollout';
@@ -22,6 +23,10 @@ export interface PlacementResult<Placed = PlacedWorkload> {
 }
 
 export interface ExplainedWorkload extends PlacedWorkload {
+  /** As findings name it. */
+  readonly object: string;
+  /** The pools that it is meant for, if it says so. */
+  readonly pools?: readonly string[];
   /** How many pods it asks for. */
   readonly wanted: number | null;
   /** Why `scheduled` is null. */
@@ -45,15 +50,15 @@ function doubtOf({ doubt, atMost, wanted, overcommitted }: Outcome): string | un
   return overcommitted ? `some pod will have no node, since ${overcommitted}, and ${doubt}` : doubt;
 }
 
-function unplaced(malformed: readonly KubeObject[]): PlacedWorkload[] {
-  return malformed.filter(templatePathOf).map((object) => ({
+function unplaced(object: KubeObject): PlacedWorkload {
+  return {
     kind: object.kind,
     namespace: namespaceOf(object),
     name: nameOf(object),
     nodes: [],
     scheduled: null,
     rollout: 'unknown',
-  }));
+  };
 }
 
 function nodesOf(placement: PlacementView): PlacementResult['nodes'] {
@@ -62,13 +67,16 @@ function nodesOf(placement: PlacementView): PlacementResult['nodes'] {
 
 /** Placement as plain data. A malformed workload is listed, as unknown. */
 export function resultOf(placement: PlacementView, malformed: readonly KubeObject[]): PlacementResult {
-  return { nodes: nodesOf(placement), workloads: [...placement.outcomes.map(placed), ...unplaced(malformed)] };
+  const invalid = malformed.filter(templatePathOf).map(unplaced);
+  return { nodes: nodesOf(placement), workloads: [...placement.outcomes.map(placed), ...invalid] };
 }
 
 /** The same, with the reason for each node that a workload cannot reach. */
 export function reportOf(placement: PlacementView, malformed: readonly KubeObject[]): PlacementReport {
   const explained = placement.outcomes.map((outcome) => ({
     ...placed(outcome),
+    object: describe(outcome.workload.object),
+    pools: annotationOf(outcome.workload.object, INTENT.pool)?.match(/[^\s,]+/g) ?? undefined,
     wanted: placement.nodes.length === 0 && outcome.workload.kind === 'DaemonSet' ? null : outcome.wanted,
     doubt: doubtOf(outcome),
     refusal: outcome.refusal,
@@ -76,8 +84,9 @@ export function reportOf(placement: PlacementView, malformed: readonly KubeObjec
       reason ? [{ reason, nodes: namesOf(nodes) }] : [],
     ),
   }));
-  const invalid = unplaced(malformed).map((workload) => ({
-    ...workload,
+  const invalid = malformed.filter(templatePathOf).map((object) => ({
+    ...unplaced(object),
+    object: describe(object),
     wanted: null,
     doubt: 'it is invalid, as `check` shows',
     rejected: [],

@@ -7,6 +7,7 @@ import { readWaivers } from '../../files/waivers-file';
 import { ENTRY } from '../../fleet/evaluate';
 import { readInventory } from '../../inventory/read';
 import { UsageError } from '../../model/error';
+import { SCENARIOS } from '../../model/survival';
 import { plural } from '../../model/text';
 import { type FileSettings, inspectFiles } from '../../pipeline/inspect-files';
 import type { Inspection, Wanted } from '../../pipeline/inspection';
@@ -122,7 +123,8 @@ export function exitForHoles(findings: readonly Finding[]): number {
 }
 
 export async function whereCommand(words: string[], options: InspectOptions): Promise<number> {
-  const inspection = await inspectNamed(words, options, { findings: true, placement: true });
+  const survival = options.format === 'html' ? SCENARIOS : undefined;
+  const inspection = await inspectNamed(words, options, { findings: true, placement: true, survival });
   const { clusters, findings } = inspection;
   if (options.format === 'html') print(placementPage(inspection));
   else print(options.format === 'json' ? JSON.stringify({ clusters, findings }) : whereText(clusters));

@@ -1,108 +1,54 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { Finding } from '../../../checks/rule';
 import { templatePath } from '../../../files/package-paths';
-import { groupBy } from '../../../model/collections';
+import { sum } from '../../../model/collections';
 import { plural } from '../../../model/text';
-import type { EnvironmentReport, Inspection } from '../../../pipeline/inspection';
-import type { ExplainedWorkload } from '../../../placement/report';
-import { environmentList, locationOf, tally } from '../findings';
-import { verdictOf, workloadName } from '../where';
-import { type Column, columnsOf } from './columns';
+import type { Inspection } from '../../../pipeline/inspection';
+import { findingList } from './findings';
+import { grid } from './grid';
 import { Html, html } from './html';
+import { commaList, count } from './parts';
+import { type Section, sectionsOf } from './rows';
+import { survivalVerdicts } from './survival';
 
-/** The word in a cell, by how its reason starts. */
-const SHORT_REASONS = [
-  [/^nodeSelector|^nodeName/, 'selector'],
-  [/^node affinity|^no pod that/, 'affinity'],
-  [/^taint/, 'taint'],
-  [/cordoned$/, 'cordon'],
-  [/^anti-affinity/, 'anti-affinity'],
-  [/^host port/, 'host port'],
-  [/topology label/, 'topology'],
-] as const;
+const template = (name: string): string => readFileSync(templatePath(name), 'utf8').replaceAll('\r\n', '\n');
+const allow = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
-function cell(reason: string | undefined, { kind }: ExplainedWorkload): Html {
-  if (reason === undefined) {
-    return kind === 'DaemonSet'
-      ? html`<td class="yes" title="Gets a pod">● runs</td>`
-      : html`<td class="yes" title="Can take a pod">✓ can</td>`;
-  }
-  return html`<td class="no" title="${reason}">✗ ${SHORT_REASONS.find(([start]) => start.test(reason))?.[1] ?? 'room'}</td>`;
+function counts(totals: Readonly<Record<string, number>>): Html {
+  return commaList(Object.entries(totals).map(([noun, total]) => count(noun, total, plural(total, noun))));
 }
 
-function row(workload: ExplainedWorkload, columns: readonly Column[]): Html {
-  const { kind, namespace, name, scheduled, wanted, rollout } = workload;
-  const reasons = new Map<string | undefined, string | undefined>(columns.map(({ nodes }) => [nodes[0], undefined]));
-  for (const { reason, nodes } of workload.rejected)
-    for (const node of nodes) if (reasons.has(node)) reasons.set(node, reason);
-  const isBad = scheduled !== null && (scheduled !== wanted || rollout === 'deadlocks');
-  const isUnknown = scheduled === null || rollout === 'unknown';
-  return html`<tr data-name="${workloadName(workload)}">
-    <th scope="row"><b>${name}</b><small>${kind} in ${namespace}</small></th>
-    <td class="verdict ${isBad && 'bad'}" title="${verdictOf(workload)}">${isBad ? '⚠ ' : isUnknown && '? '}${verdictOf(workload)}</td>
-    ${columns.map(({ nodes }) => cell(reasons.get(nodes[0]), workload))}
-  </tr>`;
-}
-
-function columnHead({ pool, nodes }: Column): Html {
-  const label =
-    nodes.length === 1
-      ? nodes[0]
-      : html`<details><summary>${nodes.length} nodes alike</summary><p>${nodes.join(' ')}</p></details>`;
-  return html`<th scope="col" data-pool="${pool}" data-nodes="${nodes.join(' ')}">${label}</th>`;
-}
-
-function grid(cluster: EnvironmentReport): Html {
-  const { environment = 'Input', nodes, workloads } = cluster;
-  const columns = columnsOf(cluster);
-  const pools = Array.from(
-    groupBy(columns, ({ pool }) => pool),
-    ([pool, own]) => {
-      const count = own.reduce((total, column) => total + column.nodes.length, 0);
-      return html`<th scope="colgroup" class="pool" colspan="${own.length}" data-pool="${pool}">${pool} <small>${plural(count, 'node')}</small></th>`;
-    },
-  );
+function environmentSection(section: Section): Html {
+  const { environment, nodes, workloads } = section.cluster;
   return html`<section class="environment" data-name="${environment}">
-    <h2>${environment} <small>${plural(nodes.length, 'node')}, ${plural(workloads.length, 'workload')}</small></h2>
-    <div class="scroll"><table role="grid" aria-label="Workloads by nodes in ${environment}">
-      <thead><tr><th scope="col" rowspan="2">Workload</th><th scope="col" rowspan="2">Result</th>${pools}</tr><tr>${columns.map(columnHead)}</tr></thead>
-      <tbody>${workloads.map((workload) => row(workload, columns))}</tbody>
-    </table></div>
+    <h2>${environment ?? 'Input'} <small>${counts({ node: nodes.length, workload: workloads.length })}</small></h2>
+    ${section.survival && survivalVerdicts(section.survival)}
+    ${grid(section)}
   </section>`;
 }
 
-function findingItem(finding: Finding): Html {
-  const { severity, rule, object, message, remedy, environments = [] } = finding;
-  const place = [environmentList(environments), locationOf(finding)].filter(Boolean).join(', ');
-  return html`<li class="${severity}" data-environments="${environments.join(' ')}">
-    <b>${severity}: ${rule}</b> ${object} <small>${place}</small><p>${message} <i>${remedy}</i></p>
-  </li>`;
-}
-
 /** One page that needs no network. Its policy would stop any other script, and any request. */
-export function placementPage({ clusters, findings }: Inspection): string {
-  const [style = '', script = ''] = ['page.css', 'page.js'].map((name) =>
-    readFileSync(templatePath(name), 'utf8').replaceAll('\r\n', '\n'),
-  );
-  const allow = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+export function placementPage(inspection: Inspection): string {
+  const sections = sectionsOf(inspection);
+  const style = template('page.css');
+  const scripts = ['page.grid.js', 'page.filter.js'].map(template);
   return html`<!doctype html><html lang="en">
   <head>
     <meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${allow(style)}; script-src ${allow(script)}">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${allow(style)}; script-src ${scripts.map(allow).join(' ')}">
     <title>Where pods can land</title><style>${new Html(style)}</style>
   </head>
   <body>
     <header>
-      <h1>Where pods can land</h1>
-      <label>Filter <input type="search" id="filter" placeholder="environment, workload, pool or node"></label>
+      <h1>Where pods can land <small>${counts({ environment: sections.length, workload: sum(sections, ({ rows }) => rows.length) })}</small></h1>
+      <label>Filter <input type="search" id="filter" autocomplete="off" placeholder="environment, pool, node, workload or rule"></label>
     </header>
     <main>
-      <section id="findings"><h2>Findings <small>${tally(findings)}</small></h2><ul>${findings.map(findingItem)}</ul></section>
-      ${clusters.map(grid)}
+      ${findingList(inspection.findings, sections)}
+      ${sections.map(environmentSection)}
       <p id="nothing" hidden>No workload matches the filter.</p>
     </main>
-    <footer id="reason" role="status">Point at a cell, or Tab into a grid and use the arrow keys, to read its reason.</footer>
-    <script>${new Html(script)}</script>
+    <footer id="reason" role="status">Point at a cell to read its reason. A click or the arrow keys pin it, and Escape lets go.</footer>
+    ${scripts.map((script) => html`<script type="module">${new Html(script)}</script>`)}
   </body></html>`.source;
 }

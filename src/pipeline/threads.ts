@@ -60,24 +60,31 @@ export async function takeShare<Input, Item, Result>(
   const run = task.start(renderer, input);
   const results = new Map<number, Result | undefined>();
   let pausedAt = performance.now();
+  const takeItem = async (): Promise<boolean> => {
+    const index = Atomics.add(next, 0, 1);
+    if (index < items.length) results.set(index, await run(items[index] as Item));
+    return index < items.length;
+  };
   const takeItems = async (): Promise<void> => {
-    for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
-      results.set(index, await run(items[index] as Item));
+    while (await takeItem()) {
       if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
       onPause?.(Math.max(results.size, Math.min(Atomics.load(next, 0), items.length) - atOnce), items.length);
       await setImmediate();
       pausedAt = performance.now();
     }
   };
-  // While some items wait for Helm, others are checked.
+  // While some items wait for Helm or the disk, others are checked.
   const atOnce = project.runsPrograms ? 2 * availableParallelism() : 1;
-  try {
-    await Promise.all(Array.from({ length: atOnce }, takeItems));
-  } catch (error) {
-    // No thread takes another.
+  const stopAll = (error: unknown): never => {
     Atomics.store(next, 0, items.length);
     throw error;
-  }
+  };
+  // The first shows which kinds its charts serve, which spares each of the others a round of Helm.
+  await takeItem().catch(stopAll);
+  const loops = Array.from({ length: atOnce }, () => takeItems().catch(stopAll));
+  // Nothing may still be writing when a caller cleans up.
+  await Promise.allSettled(loops);
+  await Promise.all(loops);
   return { results, ...(await renderer.conclude()) };
 }
 

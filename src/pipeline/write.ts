@@ -39,8 +39,8 @@ export const stageTask: Task<undefined, Batch, never> = {
   isQuiet: true,
   start({ project }) {
     const dist = new Dist(project.source.root);
-    return (batch) => {
-      for (const { path, bytes } of batch) dist.stage(path, bytes);
+    return async (batch) => {
+      for (const { path, bytes } of batch) await dist.stage(path, bytes);
       return undefined;
     };
   },

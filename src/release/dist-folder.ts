@@ -1,8 +1,21 @@
-import { type Dirent, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFile,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, posix } from 'node:path';
+import { promisify } from 'node:util';
 import { codeOf, MAX_FILE_BYTES } from '../files/text-file';
 import { FleetError } from '../model/error';
-import { oncePerLargeText } from '../model/large-text';
+import { LARGE_CHARACTERS, oncePerLargeText } from '../model/large-text';
 import { DIST, isGenerated } from './layout';
 import type { StoredFile } from './read';
 import { readStoredText } from './stored-text';
@@ -98,16 +111,14 @@ export class Dist {
   }
 
   /** Writes a file beside its place. Nothing that Argo CD reads changes until `commit`. */
-  stage(path: string, content: string | Uint8Array): void {
-    const target = join(this.directory, path + STAGED);
-    mkdirSync(dirname(target), { recursive: true });
+  async stage(path: string, content: Uint8Array): Promise<void> {
+    const file = this.openStaged(path);
     try {
-      // Exclusive, so that a link in this place is not followed.
-      writeFileSync(target, content, { flag: 'wx' });
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-      rmSync(target);
-      this.stage(path, content);
+      // Node's own threads write large files side by side. For a small one, the way there costs more than it saves.
+      if (content.length < LARGE_CHARACTERS) writeFileSync(file, content);
+      else await promisify(writeFile)(file, content);
+    } finally {
+      closeSync(file);
     }
   }
 
@@ -134,6 +145,19 @@ export class Dist {
       for (let part = folder; part !== '.'; part = posix.dirname(part)) rmdirSync(join(this.directory, part));
     } catch {
       // It holds something else.
+    }
+  }
+
+  private openStaged(path: string): number {
+    const target = join(this.directory, path + STAGED);
+    mkdirSync(dirname(target), { recursive: true });
+    try {
+      // Exclusive, so that a link in this place is not followed.
+      return openSync(target, 'wx');
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+      rmSync(target);
+      return this.openStaged(path);
     }
   }
 

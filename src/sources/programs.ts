@@ -7,7 +7,7 @@ import { Cache } from '../files/cache';
 import { codeOf, MAX_FILE_BYTES } from '../files/text-file';
 import { remember } from '../model/collections';
 import { messageOf, UsageError } from '../model/error';
-import { documentsOf } from '../yaml/split';
+import { documentTextsOf } from '../yaml/split';
 import { type Loaded, load } from './documents';
 import { StoredOutputs } from './stored-outputs';
 
@@ -142,11 +142,7 @@ export class ProgramRunner {
               .replace(/^Error: |\s*Use --debug flag.*$/gm, '')
               .trim()}`,
           }
-        : load(
-            documentsOf(output.text).map(({ text }) => text),
-            program,
-            this.cache,
-          );
+        : load(documentTextsOf(output.text), program, this.cache);
     this.results.set(key, loaded);
     if (run.isRepeatable()) this.stored.set([this.buildOf(program), key], loaded);
     return loaded;

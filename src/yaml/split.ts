@@ -12,20 +12,27 @@ function countLines(text: string, end = text.length): number {
   return count;
 }
 
-function cutBefore({ text, line }: Piece, boundary: RegExp): Piece[] {
+function cutBefore(text: string, boundary: RegExp): string[] {
   const starts = [0, ...Array.from(text.matchAll(boundary), ({ index }) => index + 1)];
-  let next = line;
-  return starts.map((start, position) => {
-    const piece = { text: text.slice(start, starts[position + 1]), line: next };
-    next += countLines(piece.text);
-    return piece;
+  return starts.map((start, position) => text.slice(start, starts[position + 1]));
+}
+
+function numbered(texts: readonly string[], firstLine: number): Piece[] {
+  let next = firstLine;
+  return texts.map((text) => {
+    const line = next;
+    next += countLines(text);
+    return { text, line };
   });
 }
 
 /** Kubernetes also cuts at these lines before it parses, and takes one JSON object after another. */
+export function documentTextsOf(text: string): string[] {
+  return cutBefore(text, /^\s*\{/.test(text) ? /\n(?=---\s)|(?<=\}\r?)\n(?=\{)/g : /\n(?=\uFEFF?---(?:\s|$))/g);
+}
+
 export function documentsOf(text: string): Piece[] {
-  const boundary = /^\s*\{/.test(text) ? /\n(?=---\s)|(?<=\}\r?)\n(?=\{)/g : /\n(?=\uFEFF?---(?:\s|$))/g;
-  return cutBefore({ text, line: 1 }, boundary);
+  return numbered(documentTextsOf(text), 1);
 }
 
 /** The items of a `List` in the layout that kubectl prints, each as a sequence of one. Undefined for anything else. */
@@ -35,5 +42,5 @@ export function listItemsOf({ text, line }: Piece): Piece[] | undefined {
   const start = header.index + header[0].length;
   const length = text.slice(start).search(/\n[^-\s#]/);
   const items = text.slice(start, length < 0 ? undefined : start + length + 1);
-  return cutBefore({ text: items, line: line + countLines(text, start) }, /\n(?=- )/g);
+  return numbered(cutBefore(items, /\n(?=- )/g), line + countLines(text, start));
 }

@@ -1,6 +1,7 @@
 import type Ajv from 'ajv';
 import type { ValidateFunction } from 'ajv';
-import { isRecord, remember } from '../../model/collections';
+import { isRecord, mapValues, remember, valueAt, withValueAt } from '../../model/collections';
+import { oncePerFrozen } from '../../model/frozen';
 import { type KubeObject, nameOf, specOf } from '../../model/object';
 import type { CrdSpec } from '../../model/scope';
 import { problemsOf, type SchemaProblem } from './errors';
@@ -66,11 +67,26 @@ function convert(source: unknown, isStructure = true): Schema {
 
 let compiler: Ajv | undefined;
 const compiled = new Map<string, ValidateFunction>();
-/** Spares the key of the map above, which is as long as the schema. */
-const bySchema = new WeakMap<object, ValidateFunction>();
+/** By the fields of `spec` that an object has. It spares the key of the map above, which is as long as the schema. */
+const bySchema = new WeakMap<object, Map<string, ValidateFunction>>();
+/** Clusters share a chart's custom resources, and their CRDs. */
+const problemsBySchema = oncePerFrozen((_: KubeObject) => new WeakMap<object, SchemaProblem[]>());
 
-function compile(source: object): ValidateFunction {
-  return remember(compiled, JSON.stringify(source), () => {
+/** A schema can take a second to compile, and most of it is about the parts of `spec` that an object does not use. */
+function narrowedTo(used: readonly string[] | undefined, root: Schema): Schema {
+  const path = ['properties', 'spec', 'properties'];
+  const fields = valueAt(root, path);
+  if (!used || !isRecord(fields)) return root;
+  return withValueAt(
+    root,
+    path,
+    mapValues(fields, (field, name) => (used.includes(name) ? field : {})),
+  );
+}
+
+function compile(schema: object, used: readonly string[] | undefined): ValidateFunction {
+  const root = narrowedTo(used, convert({ ...schema, 'x-kubernetes-embedded-resource': true }));
+  return remember(compiled, JSON.stringify(root), () => {
     // Loaded late, since most runs meet no custom resource together with its CRD.
     const { default: Compiler } = require('ajv') as typeof import('ajv');
     compiler ??= new Compiler({
@@ -83,10 +99,26 @@ function compile(source: object): ValidateFunction {
       // It takes longer than it would ever save.
       code: { optimize: false },
     });
-    const root = convert({ ...source, 'x-kubernetes-embedded-resource': true });
     const required = (root.required as string[] | undefined)?.filter((name) => name !== 'status');
     return compiler.compile({ ...root, required, properties: { ...(root.properties as Schema), status: {} } });
   });
+}
+
+/** Past this many sets of fields, the whole schema costs less. */
+const MAX_NARROWED = 4;
+
+function problemsWith(schema: object, object: KubeObject): SchemaProblem[] {
+  const validators = remember(bySchema, schema, () => new Map<string, ValidateFunction>());
+  const fields = Object.keys(isRecord(object.spec) ? object.spec : {});
+  const used = validators.has(JSON.stringify(fields)) || validators.size < MAX_NARROWED ? fields : undefined;
+  const validate = remember(validators, JSON.stringify(used ?? 'all'), () => compile(schema, used));
+  // The server drops null fields before it validates.
+  const pruned = JSON.parse(
+    JSON.stringify(object, function (_, value) {
+      return value ?? (Array.isArray(this) ? null : undefined);
+    }),
+  );
+  return validate(pruned) ? [] : problemsOf(object, validate.errors);
 }
 
 /** Checks custom resources against their CRD. Its CEL rules are not run. */
@@ -103,14 +135,6 @@ export function crdValidator(crd: KubeObject): (object: KubeObject) => SchemaPro
       ];
     }
     const schema = version.schema?.openAPIV3Schema;
-    if (!schema) return [];
-    const validate = remember(bySchema, schema, () => compile(schema));
-    // The server drops null fields before it validates.
-    const pruned = JSON.parse(
-      JSON.stringify(object, function (_, value) {
-        return value ?? (Array.isArray(this) ? null : undefined);
-      }),
-    );
-    return validate(pruned) ? [] : problemsOf(object, validate.errors);
+    return schema ? remember(problemsBySchema(object), schema, () => problemsWith(schema, object)) : [];
   };
 }

@@ -6,8 +6,9 @@ import { objectsIn } from '../model/object-file';
 import { isNode } from '../placement/nodes';
 import { compareSides, type LocatedChange, type Owner } from '../plan/compare';
 import { findingChanges, type SideFindings } from '../plan/findings';
+import { inferNamespaces } from '../plan/namespaces';
 import { type SyncSettings, syncSettingsOf } from '../plan/sync-settings';
-import type { Release } from '../release/release';
+import { componentFilesOf, looseRelease, type Release } from '../release/release';
 import { Analysis, type ClusterSettings } from './analyse';
 import { survivalChanges } from './survival-changes';
 
@@ -75,7 +76,7 @@ function renamesIn({ before, after }: ClusterPair, lifetimes: Lifetimes): Map<st
   return new Map(added.slice(0, gone.length).map((name, index) => [gone[index], name]));
 }
 
-export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Comparison {
+function compareReleases(pair: ClusterPair, lifetimes: Lifetimes): Comparison {
   const { server, before, after } = pair;
   const renames = renamesIn(pair, lifetimes);
   const newNameOf = ({ environment }: Release): string | undefined => renames.get(environment) ?? environment;
@@ -110,6 +111,18 @@ export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Compari
     findings: after.length > 0 ? analysis.findings() : [],
   });
   return { server, changes, before: checked(earlier), after: checked(later) };
+}
+
+export function compareCluster(pair: ClusterPair, lifetimes: Lifetimes): Comparison {
+  const { before, after } = pair;
+  // A fleet's objects name their namespaces.
+  const isLoose = namesOf([...before, ...after]).length === 0;
+  const inferred = isLoose && inferNamespaces(before.flatMap(componentFilesOf), after.flatMap(componentFilesOf));
+  if (!inferred) return compareReleases(pair, lifetimes);
+  const spelledOut = (releases: readonly Release[]): Release[] =>
+    releases.map((release) => looseRelease(componentFilesOf(release).map(inferred.spellOut)));
+  const comparison = compareReleases({ ...pair, before: spelledOut(before), after: spelledOut(after) }, lifetimes);
+  return { ...comparison, changes: [...inferred.changes, ...comparison.changes] };
 }
 
 export function isInvalid({ rule, severity }: Finding): boolean {

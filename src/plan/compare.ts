@@ -1,9 +1,10 @@
 import { describe, groupKindOf, type KubeObject, nameOf } from '../model/object';
-import { isCrd, Scopes } from '../model/scope';
+import { isCrd, kindDefinedBy, Scopes } from '../model/scope';
 import { hasSyncOption, holdsData, isSkipped } from '../model/sync-options';
 import { listSome } from '../model/text';
 import type { PlacementView } from '../placement/view';
 import type { Change } from './change';
+import { isMadeByCluster } from './live';
 import { changesTo } from './object-changes';
 import type { SyncSettings } from './sync-settings';
 
@@ -100,6 +101,10 @@ function* nodeChanges(
   }
 }
 
+function crdsByKind({ owners }: Side): Map<string, KubeObject> {
+  return new Map(owners.flatMap(({ objects }) => objects.filter(isCrd)).map((crd) => [kindDefinedBy(crd), crd]));
+}
+
 /** What going from one side to the other does to a cluster. `whyGone` says why an Application no longer points at it. */
 export function compareSides(before: Side, after: Side, whyGone: (owner: Owner) => string): LocatedChange[] {
   const scopes = new Scopes([...before.owners, ...after.owners].flatMap(({ objects }) => objects));
@@ -108,13 +113,14 @@ export function compareSides(before: Side, after: Side, whyGone: (owner: Owner) 
       owners.flatMap((owner) => owner.objects.map((object) => [scopes.identityOf(object), { object, owner }] as const)),
     );
   const [earlier, later] = [index(before), index(after)];
+  const [earlierCrds, laterCrds] = [crdsByKind(before), crdsByKind(after)];
   const successors = new Map(after.owners.map((owner) => [owner.application, owner]));
   const keptBecause = (owned: Owned): string | undefined =>
     whyKept(owned, successors.get(owned.owner.application), whyGone, scopes);
 
   const changes: LocatedChange[] = [];
   for (const [identity, owned] of earlier) {
-    if (later.has(identity)) continue;
+    if (later.has(identity) || isMadeByCluster(owned.object)) continue;
     const { object, owner } = owned;
     const kept = keptBecause(owned);
     const change = { ...departure(object, kept), object: describe(object) };
@@ -127,13 +133,15 @@ export function compareSides(before: Side, after: Side, whyGone: (owner: Owner) 
     const { environment } = owner;
     const previous = earlier.get(identity);
     if (!previous) {
+      if (isMadeByCluster(object)) continue;
       changes.push({
         ...delayed({ category: 'create', object: describe(object), summary: 'created' }, owner),
         environment,
       });
       continue;
     }
-    const own = changesTo(previous.object, object, owner.sync);
+    const kind = groupKindOf(object);
+    const own = changesTo(previous.object, object, owner.sync, [earlierCrds.get(kind), laterCrds.get(kind)]);
     const from = previous.owner.environment;
     const isRecreated = previous.owner.application !== owner.application && previous.owner.sync.cascades;
     if (from !== environment || previous.owner.component !== owner.component || isRecreated) {

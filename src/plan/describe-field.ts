@@ -5,6 +5,7 @@ import { Hidden } from './secrets';
 
 const MAX_VALUE_LENGTH = 200;
 const MAX_TEXT_LINES = 20;
+export const MOSTLY_NEW = '(most of the text changes)';
 
 const shorten = (text: string): string =>
   text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}…` : text;
@@ -24,9 +25,7 @@ function changedLines(before: string, after: string): string[] {
   // Loaded late, since every fleet imports this module and few runs need it.
   const { structuredPatch } = require('diff') as typeof import('diff');
   const patch = structuredPatch('', '', before, after, '', '', { context: 0, maxEditLength: 1000 });
-  const lines = patch?.hunks.flatMap((hunk) => hunk.lines).filter((line) => !line.startsWith('\\')) ?? [
-    '(most of the text changes)',
-  ];
+  const lines = patch?.hunks.flatMap((hunk) => hunk.lines).filter((line) => !line.startsWith('\\')) ?? [MOSTLY_NEW];
   const rest = lines.length > MAX_TEXT_LINES ? [`… and ${lines.length - MAX_TEXT_LINES} more lines`] : [];
   return [...lines.slice(0, MAX_TEXT_LINES).map(shorten), ...rest];
 }
@@ -49,4 +48,9 @@ export function describeField({ fields, label: fullLabel, before, after, form }:
     if (same > 40) [from, to] = [`…${from.slice(same - 40)}`, `…${to.slice(same - 40)}`];
   }
   return `${label}: ${shorten(from)} → ${shorten(to)}`;
+}
+
+/** Whether a summary from `describeField` is of something that was not there. */
+export function isAddition(summary: string): boolean {
+  return /^[^\n→]*: unset → /.test(summary);
 }

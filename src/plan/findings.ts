@@ -26,6 +26,7 @@ function onlyIn(side: SideFindings, other: SideFindings, word: string): LocatedC
       category: 'finding',
       object: object ?? file ?? 'cluster',
       summary: `${word} ${severity} ${rule}: ${message}`,
+      ...(word === 'new' && severity === 'error' && { importance: 'high' as const }),
       environment,
     }));
 }

@@ -17,12 +17,16 @@ function mergeBy(
   changes: readonly PlannedChange[],
   textOf: (text: string, change: PlannedChange) => string,
 ): PlannedChange[] {
+  const keyOf = (change: PlannedChange): string =>
+    `${change.category}\n${textOf(change.object, change)}\n${textOf(change.summary, change)}`;
   const reworded = (change: PlannedChange): Change => ({
-    category: change.category,
+    ...change,
     object: textOf(change.object, change),
     summary: textOf(change.summary, change),
+    ...(change.field && { field: textOf(change.field, change) }),
+    ...(change.item && { item: textOf(change.item, change) }),
   });
-  return Array.from(groupBy(changes, (change) => Object.values(reworded(change)).join('\n')).values(), (group) => ({
+  return Array.from(groupBy(changes, keyOf).values(), (group) => ({
     ...(group.length > 1 ? reworded(group[0]) : group[0]),
     environments: sortedUnique(group.flatMap(({ environments }) => environments)),
   }));
@@ -30,10 +34,13 @@ function mergeBy(
 
 /** Each change once, most dangerous first. Changes that differ only by their environment's name count as one. */
 export function mergeChanges(located: readonly LocatedChange[]): Plan {
-  const planned = located.map(({ category, object, summary, environment }) => ({
+  const planned = located.map(({ category, object, summary, field, item, importance, environment }) => ({
     category,
     object,
     summary,
+    ...(field && { field }),
+    ...(item && { item }),
+    ...(importance && { importance }),
     environments: environment ? [environment] : [],
   }));
   const identical = mergeBy(planned, (text) => text);

@@ -1,12 +1,16 @@
 import { valueAt } from '../model/collections';
 import { describe, type KubeObject } from '../model/object';
+import { isCrd } from '../model/scope';
 import { hasSyncOption, hookOf, isAppliedServerSide, isSkipped } from '../model/sync-options';
 import { templatePathOf } from '../model/workload';
 import type { Category, Change } from './change';
-import { isOnlySpelling } from './defaults';
+import { crdChanges } from './crd';
 import { describeField } from './describe-field';
 import { diffFields, type FieldChange, isEqual } from './diff';
 import { isImmutable } from './immutable';
+import { importanceOf } from './importance';
+import { withoutServerMetadata } from './live';
+import { type Definitions, isNoChange } from './no-change';
 import { withSecretsHidden } from './secrets';
 import { strategyRefusal } from './strategy';
 import { type SyncSettings, syncSettingsOf } from './sync-settings';
@@ -31,7 +35,6 @@ function restarts({ fields }: FieldChange, object: KubeObject): boolean {
 }
 
 function categoryOf(change: FieldChange, before: KubeObject, after: KubeObject): Category {
-  if (isOnlySpelling(change, after)) return 'update';
   if (!isImmutable(change, before, after)) return restarts(change, after) ? 'restart' : 'update';
   if (!isRecreated(after)) return 'immutable';
   return templatePathOf(after) ? 'restart' : 'delete';
@@ -44,30 +47,42 @@ function asStored({ status: _, stringData, ...object }: KubeObject): KubeObject 
   return { ...object, data: { ...(object.data as object), ...Object.fromEntries(encoded) } };
 }
 
+function effectOf(
+  change: FieldChange,
+  before: KubeObject,
+  after: KubeObject,
+  { serverSideApply, ignores }: SyncSettings,
+): Pick<Change, 'category' | 'summary'> {
+  const text = describeField(change);
+  if (isSkipped(after)) return { category: 'update', summary: `${text} (Argo CD skips it: apply it by hand)` };
+  if (ignores(after, change.fields))
+    return { category: 'update', summary: `${text} (not applied: it is in ignoreDifferences)` };
+  const refusal = !isRecreated(after) && strategyRefusal(change, before, isAppliedServerSide(after, serverSideApply));
+  if (refusal) return { category: 'immutable', summary: `${text} (${refusal})` };
+  const category = categoryOf(change, before, after);
+  return { category, summary: category === 'delete' ? `deleted and created again, for ${text}` : text };
+}
+
 /** What applying `after` over `before` does, a field at a time. */
 export function changesTo(
   before: KubeObject,
   after: KubeObject,
-  { serverSideApply, ignores }: SyncSettings = syncSettingsOf(undefined),
+  sync = syncSettingsOf(undefined),
+  crds: Definitions = [],
 ): Change[] {
   if (isEqual(before, after)) return [];
-  return diffFields(withSecretsHidden(asStored(before)), withSecretsHidden(asStored(after))).map((change) => {
-    const object = describe(after);
-    if (isSkipped(after))
-      return { category: 'update', object, summary: `${describeField(change)} (Argo CD skips it: apply it by hand)` };
-    if (ignores(after, change.fields))
-      return {
-        category: 'update',
-        object,
-        summary: `${describeField(change)} (not applied: it is in ignoreDifferences)`,
-      };
-    const refusal = !isRecreated(after) && strategyRefusal(change, before, isAppliedServerSide(after, serverSideApply));
-    if (refusal) return { category: 'immutable', object, summary: `${describeField(change)} (${refusal})` };
-    const category = categoryOf(change, before, after);
-    return {
-      category,
+  const [earlier, later] = [before, after].map((each) => withSecretsHidden(asStored(withoutServerMetadata(each))));
+  const object = describe(after);
+  const changes = diffFields(earlier, later, (change) => isNoChange(change, before, after, crds)).map(
+    (change): Change => ({
+      ...effectOf(change, before, after, sync),
       object,
-      summary: `${category === 'delete' ? 'deleted and created again, for ' : ''}${describeField(change)}`,
-    };
-  });
+      field: change.fields.join('.'),
+      item: change.item,
+      importance: importanceOf(change, after),
+    }),
+  );
+  if (!isCrd(after) || changes.length === 0) return changes;
+  const hasSchemaChanged = changes.some(({ importance }) => importance === 'detail');
+  return [...crdChanges(before, after, hasSchemaChanged), ...changes];
 }

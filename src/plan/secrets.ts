@@ -20,7 +20,7 @@ export class Hidden {
   }
 }
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** Hides every secret, also in a Secret that is nested in a custom resource, or in a ConfigMap's text. */
 export function withSecretsHidden(object: KubeObject): unknown {

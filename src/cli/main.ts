@@ -94,9 +94,9 @@ function addInspection(name: string, description: string, formats: Option): Comm
     .addOption(threads());
 }
 
-addInspection('check', "run every rule on the fleet, or on anyone's YAML", format('json', 'sarif')).action(
-  run(async () => (await import('./commands/inspect')).checkCommand),
-);
+addInspection('check', "run every rule on the fleet, or on anyone's YAML", format('json', 'sarif'))
+  .option('--all', 'show each finding in full, and not grouped by rule')
+  .action(run(async () => (await import('./commands/inspect')).checkCommand));
 addInspection(
   'where',
   'show the nodes that each workload can reach, and why not the others',
@@ -119,6 +119,7 @@ program
   .argument('[after]', 'the same, later')
   .option('--base <ref>', 'the commit to compare with (default: HEAD)')
   .option('--promote <stage>', 'take this stage as promoted')
+  .option('--all', 'list every change under its own object, however long the plan gets')
   .addOption(format('markdown', 'json'))
   .addOption(environment('part of the fleet'))
   .addOption(namespace())

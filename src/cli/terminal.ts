@@ -19,6 +19,20 @@ export function indent(text: string, spaces: number): string {
   return plain(text).replace(/^/gm, ' '.repeat(spaces));
 }
 
+const LIST_WIDTH = 150;
+
+/** `lead a, b, c` on as many lines as it takes. */
+export function wrapList(lead: string, items: readonly string[]): string[] {
+  const lines = [lead];
+  for (const [index, item] of items.entries()) {
+    const text = index < items.length - 1 ? `${item},` : item;
+    const line = `${lines.at(-1)} ${text}`;
+    if (line.length > LIST_WIDTH && index > 0) lines.push(`    ${text}`);
+    else lines[lines.length - 1] = line;
+  }
+  return lines;
+}
+
 /** Kept from before `reserveStandardOutput`. */
 export const writeOutput: (text: string, done?: () => void) => unknown = process.stdout.write.bind(process.stdout);
 

@@ -12,6 +12,7 @@ import { waitingLines } from '../views/waiting';
 
 export interface PlanOptions {
   readonly format: string;
+  readonly all?: boolean;
   readonly promote?: string;
   readonly base?: string;
   readonly environment?: string[];
@@ -76,6 +77,7 @@ export async function planCommand(
       (options.format === 'markdown' ? planMarkdown : planText)(
         plan,
         waitingLines(plan.waiting ?? [], plan.stages ?? []),
+        options.all,
       ),
     );
   return isRefused(plan) ? EXIT.errors : EXIT.fine;

@@ -2,7 +2,9 @@ import { groupBy } from '../../model/collections';
 import { listSome, plural } from '../../model/text';
 import type { Plan } from '../../plan/change';
 import { plain } from '../terminal';
-import { detailsOf, type Section, sectionsOf, summaryOf, TITLES } from './plan';
+import { SHORTENED, summaryOf } from './plan';
+import { type Section, sectionsOf, TITLES, topicOf } from './plan-sections';
+import { type ShownPlan, shorten } from './plan-shorten';
 
 /** GitHub takes 65,536 characters in a comment. Counting bytes is on the safe side. */
 const MAX_BYTES = 65_000;
@@ -17,17 +19,9 @@ function fenced(lines: readonly string[]): string {
   return `${fence}text\n${text}\n${fence}`;
 }
 
-function sectionMarkdown({ environments, categories }: Section): string {
+function sectionMarkdown({ environments, topics }: Section): string {
   const [only = ''] = environments;
-  const blocks = [...categories].flatMap(([category, objects]) => [
-    `**${TITLES[category]}**`,
-    fenced(
-      [...objects].flatMap(([object, changes]) => [
-        object,
-        ...detailsOf(changes).map((detail) => `  ${detail.replaceAll('\n', '\n    ')}`),
-      ]),
-    ),
-  ]);
+  const blocks = [...topics].flatMap(([topic, lines]) => [`**${TITLES[topic]}**`, fenced(lines)]);
   if (environments.length === 0) return blocks.join('\n\n');
   if (environments.length === 1 && /^[\w-]+$/.test(only)) return [`### \`${only}\``, ...blocks].join('\n\n');
   return [
@@ -37,16 +31,22 @@ function sectionMarkdown({ environments, categories }: Section): string {
   ].join('\n\n');
 }
 
-function markdownOf(plan: Plan, waiting: readonly string[], shown: number): string {
-  const omitted = [...groupBy(plan.changes.slice(shown), ({ category }) => category)].map(
-    ([category, { length }]) => `${length} under "${TITLES[category]}"`,
+function markdownOf(
+  summary: string,
+  { changes, isShortened }: ShownPlan,
+  waiting: readonly string[],
+  shown: number,
+): string {
+  const omitted = [...groupBy(changes.slice(shown), topicOf)].map(
+    ([topic, { length }]) => `${length} under "${TITLES[topic]}"`,
   );
   return [
     '## Plan',
-    summaryOf(plan),
-    ...sectionsOf({ changes: plan.changes.slice(0, shown) }).map(sectionMarkdown),
+    summary,
+    ...sectionsOf(changes.slice(0, shown)).map(sectionMarkdown),
+    ...(isShortened ? [SHORTENED] : []),
     ...(omitted.length > 0
-      ? [`**Left out to fit GitHub's size limit:** ${omitted.join(', ')}. Run \`cdk8s-fleet plan\` to see all.`]
+      ? [`**Left out to fit GitHub's size limit:** ${omitted.join(', ')}. Run \`cdk8s-fleet plan --all\` to see all.`]
       : []),
     ...(waiting.length > 0
       ? [
@@ -62,12 +62,14 @@ function markdownOf(plan: Plan, waiting: readonly string[], shown: number): stri
 }
 
 /** As many changes as fit, most dangerous first. */
-export function planMarkdown(plan: Plan, waiting: readonly string[]): string {
-  let [fits, tooMany] = [0, plan.changes.length + 1];
+export function planMarkdown(plan: Plan, waiting: readonly string[], showsAll = false): string {
+  const [summary, shown] = [summaryOf(plan), shorten(plan, showsAll)];
+  const { length } = shown.changes;
+  let [fits, tooMany] = [0, length + 1];
   while (tooMany - fits > 1) {
-    const tried = tooMany > plan.changes.length ? plan.changes.length : (fits + tooMany) >>> 1;
-    if (Buffer.byteLength(markdownOf(plan, waiting, tried)) <= MAX_BYTES) fits = tried;
+    const tried = tooMany > length ? length : (fits + tooMany) >>> 1;
+    if (Buffer.byteLength(markdownOf(summary, shown, waiting, tried)) <= MAX_BYTES) fits = tried;
     else tooMany = tried;
   }
-  return markdownOf(plan, waiting, fits);
+  return markdownOf(summary, shown, waiting, fits);
 }

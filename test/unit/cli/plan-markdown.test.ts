@@ -20,8 +20,11 @@ describe('Markdown, for two folders', () => {
   });
 
   test('it fits a comment, keeps the dangerous part, and says what it left out', async () => {
-    const many = (value) => times(3000, (index) => settings({ a: value }, `map-${index}`));
-    const markdown = await markdownOf([...many('ä'), settings({}, 'zz-deleted')], many('ö'));
+    const many = (data) => times(3000, (index) => settings(data(index), `map-${index}`));
+    const markdown = await markdownOf(
+      [...many((index) => ({ a: `ä${index}` })), settings({}, 'zz-deleted')],
+      many(() => ({})),
+    );
     expect(Buffer.byteLength(markdown)).toBeLessThan(65_536);
     expect(markdown).toMatch(/zz-deleted.*Left out to fit GitHub's size limit:\*\* \d+ under "Changed"/s);
   });

@@ -1,4 +1,4 @@
-import { isRecord } from '../../model/collections';
+import { isRecord, valueAt } from '../../model/collections';
 import {
   controlPlaneScheduling,
   type HostedControlPlaneProps,
@@ -13,7 +13,8 @@ import { annotationOf, type KubeObject } from '../../model/object';
 import { describeRequirement, labelRequirements, type Requirement, requirementsOf } from '../../model/selector';
 import type { Workload } from '../../model/workload';
 import { describeTaint, tolerates } from '../../placement/match';
-import type { BuiltInRule, ClusterContext } from '../rule';
+import { POD_SPEC, withAddition } from '../additions';
+import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
 interface Expectation {
   readonly scheduling: InheritedScheduling;
@@ -64,7 +65,8 @@ function covers({ tolerations }: PodSpec, wanted: Toleration): boolean {
   );
 }
 
-function gapsOf(pod: PodSpec, { scheduling, otherPriorityClasses }: Expectation): string[] {
+/** What the pod lacks, by the field of the pod's spec that would hold it. */
+function gapsOf(pod: PodSpec, { scheduling, otherPriorityClasses }: Expectation): Record<string, string[]> {
   const own = affinitiesOf(pod);
   const alternatives = scheduling.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms;
   const ownTerms = pod.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms ?? [{}];
@@ -74,19 +76,33 @@ function gapsOf(pod: PodSpec, { scheduling, otherPriorityClasses }: Expectation)
       alternatives.some(({ matchExpressions }) => holdsAll(pod, term.matchExpressions, matchExpressions ?? [])),
     );
   const { priorityClassName } = scheduling;
-  return [
-    ...labelRequirements(scheduling.nodeSelector)
+  return {
+    nodeSelector: labelRequirements(scheduling.nodeSelector)
       .filter((requirement) => !demands(pod, [requirement]))
       .map((requirement) => `node selector ${describeRequirement(requirement)}`),
-    ...(followsRequired ? [] : ['required node affinity']),
-    ...affinitiesOf(scheduling).filter((affinity) => !own.includes(affinity)),
-    ...(!priorityClassName || [priorityClassName, ...otherPriorityClasses].includes(pod.priorityClassName ?? '')
-      ? []
-      : [`priority class ${priorityClassName}`]),
-    ...(scheduling.tolerations ?? [])
+    affinity: [
+      ...(followsRequired ? [] : ['required node affinity']),
+      ...affinitiesOf(scheduling).filter((affinity) => !own.includes(affinity)),
+    ],
+    priorityClassName:
+      !priorityClassName || [priorityClassName, ...otherPriorityClasses].includes(pod.priorityClassName ?? '')
+        ? []
+        : [`priority class ${priorityClassName}`],
+    tolerations: (scheduling.tolerations ?? [])
       .filter((wanted) => !covers(pod, wanted))
       .map((wanted) => `toleration of ${describeTaint(wanted)}`),
-  ];
+  };
+}
+
+const INHERIT =
+  "Use ControlPlaneOperand or inheritControlPlane, or copy the control plane's node selector, affinities, priority class and tolerations.";
+
+function violationOf({ object, pod }: Workload, expectation: Expectation): Violation[] {
+  const gaps = Object.entries(gapsOf(pod, expectation)).filter(([, lacking]) => lacking.length > 0);
+  if (gaps.length === 0) return [];
+  const message = `Unlike ${expectation.source}, it lacks: ${gaps.flatMap(([, lacking]) => lacking).join('; ')}.`;
+  const fields = Object.fromEntries(gaps.map(([field]) => [field, valueAt(expectation.scheduling, [field])]));
+  return [{ severity: 'error', object, message, remedy: withAddition(INHERIT, POD_SPEC, fields) }];
 }
 
 function recordedControlPlane({ object }: Workload): HostedControlPlaneProps | undefined {
@@ -123,11 +139,11 @@ function controlPlanesOf({ objects, evidence, workloads }: ClusterContext): Map<
 
 export const operandScheduling: BuiltInRule = {
   id: 'operand-scheduling',
-  remedy:
-    "Use ControlPlaneOperand or inheritControlPlane, or copy the control plane's node selector, affinities, priority class and tolerations.",
+  remedy: INHERIT,
   *check(context) {
     const controlPlanes = controlPlanesOf(context);
-    for (const { object, namespace, pod } of context.workloads) {
+    for (const workload of context.workloads) {
+      const { object, namespace } = workload;
       const operatorName = annotationOf(object, INTENT.operator);
       const operator =
         operatorName &&
@@ -142,11 +158,7 @@ export const operandScheduling: BuiltInRule = {
           source: `its operator ${operatorName}`,
         },
       ];
-      for (const expectation of expectations) {
-        const gaps = expectation ? gapsOf(pod, expectation) : [];
-        if (expectation && gaps.length > 0)
-          yield { severity: 'error', object, message: `Unlike ${expectation.source}, it lacks: ${gaps.join('; ')}.` };
-      }
+      for (const expectation of expectations) if (expectation) yield* violationOf(workload, expectation);
     }
   },
 };

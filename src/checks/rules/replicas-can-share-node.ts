@@ -1,9 +1,12 @@
-import { INTENT } from '../../model/keys';
-import { annotationOf } from '../../model/object';
+import { HOSTNAME, INTENT, REQUIRED } from '../../model/keys';
+import type { LabelSelector } from '../../model/kubernetes.generated';
+import { annotationOf, specOf } from '../../model/object';
 import { describeRequirement } from '../../model/selector';
+import type { Workload } from '../../model/workload';
 import { firstUnmet } from '../../placement/match';
 import { type ClusterNode, domainOf } from '../../placement/nodes';
 import type { PodSet, Spread } from '../../placement/pod-set';
+import { POD_SPEC, withAddition } from '../additions';
 import type { BuiltInRule } from '../rule';
 
 /** With a skew of 1, a second pod enters a domain only once every domain has one. */
@@ -33,10 +36,18 @@ function causeOf(own: PodSet, node: ClusterNode | undefined): string {
   return preferred?.length ? 'its anti-affinity is only preferred' : 'it has no required anti-affinity';
 }
 
+const KEEP_APART =
+  "Require pod anti-affinity on kubernetes.io/hostname against the pod's own labels, with maxUnavailable of at least 1, as HighlyAvailableDeployment does.";
+
+function remedyFor({ object, podLabels }: Workload): string {
+  const matchLabels = specOf<{ selector: LabelSelector }>(object).selector?.matchLabels ?? podLabels;
+  const term = { labelSelector: { matchLabels }, topologyKey: HOSTNAME };
+  return withAddition(KEEP_APART, POD_SPEC, { affinity: { podAntiAffinity: { [REQUIRED]: [term] } } });
+}
+
 export const replicasCanShareNode: BuiltInRule = {
   id: 'replicas-can-share-node',
-  remedy:
-    "Require pod anti-affinity on kubernetes.io/hostname against the pod's own labels, with maxUnavailable of at least 1, as HighlyAvailableDeployment does.",
+  remedy: KEEP_APART,
   *check({ placement }) {
     const hasNodes = placement.nodes.length > 0;
     for (const own of placement.podSets) {
@@ -58,7 +69,14 @@ export const replicasCanShareNode: BuiltInRule = {
         continue;
       }
       const severity = annotationOf(object, INTENT.spread) === undefined ? 'warning' : 'error';
-      yield { severity, object, node: node?.name, message: `Two replicas can share a node: ${causeOf(own, node)}.` };
+      yield {
+        severity,
+        object,
+        node: node?.name,
+        message: `Two replicas can share a node: ${causeOf(own, node)}.`,
+        remedy:
+          own.apart.length > 0 ? `Give every node the label ${own.apart[0]?.topologyKey}.` : remedyFor(own.workload),
+      };
     }
   },
 };

@@ -2,6 +2,7 @@ import type { Workload } from '../../model/workload';
 import { claimHeldAgainstSurge } from '../../placement/multi-attach';
 import type { PodSet } from '../../placement/pod-set';
 import { rolloutRoom, rollsByRevision } from '../../placement/strategy';
+import { withAddition } from '../additions';
 import { controlPlaneLimits } from '../declared-topology';
 import type { BuiltInRule, Violation } from '../rule';
 
@@ -12,16 +13,29 @@ function causeOf(workload: Workload): string {
   return `maxUnavailable comes to ${unavailable} of ${workload.replicas}, so no more old pods may stop, and no node has room for a new one`;
 }
 
+const MAKE_ROOM = 'Set maxUnavailable to at least 1 (25% rounds down to 0 below four replicas), or add a node.';
+
+/** The strategies of other kinds are spelled in other ways. */
+const STRATEGIES = new Map<string, object>([
+  ['Deployment', { strategy: { rollingUpdate: { maxUnavailable: 1 } } }],
+  ['DaemonSet', { updateStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } }],
+]);
+
 function deadlock(workload: Workload, node?: string): Violation {
   const message = `It installs, but no later update can finish: ${causeOf(workload)}.`;
-  return { severity: 'error', object: workload.object, node, message };
+  const strategy =
+    rolloutRoom(workload).unavailable === 0 || workload.kind === 'DaemonSet'
+      ? STRATEGIES.get(workload.kind)
+      : undefined;
+  const remedy = strategy && withAddition(MAKE_ROOM, 'its spec', strategy);
+  return { severity: 'error', object: workload.object, node, message, remedy };
 }
 
 const STOP_FIRST = 'Set its strategy to Recreate, so that the old pod lets go of the volume first.';
 
 export const rolloutDeadlock: BuiltInRule = {
   id: 'rollout-deadlock',
-  remedy: 'Set maxUnavailable to at least 1 (25% rounds down to 0 below four replicas), or add a node.',
+  remedy: MAKE_ROOM,
   *check(context) {
     for (const { own, nodes, seesOldPods } of controlPlaneLimits(context)) {
       const { workload } = own;

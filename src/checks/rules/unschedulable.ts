@@ -8,6 +8,7 @@ import type { Outcome } from '../../placement/outcomes';
 import type { PodSet } from '../../placement/pod-set';
 import { usersOfClaims } from '../../placement/relations';
 import { UNPROVED } from '../../survival/problem';
+import { withTolerations } from '../additions';
 import { controlPlaneLimits } from '../declared-topology';
 import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
@@ -27,6 +28,14 @@ function limitsOf(own: PodSet): string {
     ...own.hostPorts.map(({ port }) => `host port ${port}`),
   ];
   return limits.join(', ') || 'its requests';
+}
+
+const LOOSEN =
+  'Loosen the constraint, tolerate the taints of the intended nodes, or ask for fewer replicas or resources.';
+
+/** Taints are surely in the way only if they keep the pod from every node that it selects. */
+function remedyFor({ pod, reach }: PodSet): string {
+  return reach.nodes.length === 0 ? withTolerations(LOOSEN, pod, reach.selected) : LOOSEN;
 }
 
 function shortfall(outcome: Outcome, own: PodSet, all: readonly ClusterNode[]): Violation {
@@ -86,7 +95,7 @@ function* sharedAttachments(podSets: readonly PodSet[]): Iterable<Violation> {
 
 export const unschedulable: BuiltInRule = {
   id: 'unschedulable',
-  remedy: 'Loosen the constraint, tolerate the taints of the intended nodes, or ask for fewer replicas or resources.',
+  remedy: LOOSEN,
   *check(context) {
     for (const { own, nodes } of controlPlaneLimits(context)) {
       const { object, replicas } = own.workload;
@@ -102,11 +111,12 @@ export const unschedulable: BuiltInRule = {
     if (nodes.length === 0) return;
     for (const [index, outcome] of context.placement.outcomes.entries()) {
       const { object } = outcome.workload;
+      const own = podSets[index] as PodSet;
       if (isAdmissionsDoing(outcome, context)) continue;
-      if (outcome.atMost < outcome.wanted) yield shortfall(outcome, podSets[index] as PodSet, nodes);
+      if (outcome.atMost < outcome.wanted) yield { ...shortfall(outcome, own, nodes), remedy: remedyFor(own) };
       else if (outcome.workload.kind === 'DaemonSet' && outcome.wanted === 0) {
         const message = `It reaches no node, so it runs no pod: ${rejections(outcome, nodes)}.`;
-        yield { severity: 'warning', object, node: nodes[0]?.name, message };
+        yield { severity: 'warning', object, node: nodes[0]?.name, message, remedy: remedyFor(own) };
       } else if (outcome.overcommitted) {
         yield {
           severity: 'error',

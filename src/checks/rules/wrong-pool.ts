@@ -8,6 +8,7 @@ import type { Placement } from '../../placement/placement';
 import { type Counterexample, findCounterexample } from '../../placement/pool-proof';
 import { isMachineConfigPool } from '../../placement/pools';
 import { reachKeyOf } from '../../placement/reach';
+import { withTolerations } from '../additions';
 import { type PoolClaim, poolClaimsOf } from '../pool-claims';
 import type { BuiltInRule, ClusterContext, Violation } from '../rule';
 
@@ -37,7 +38,11 @@ function* againstNodes(
       ...at,
       node: missed[0].name,
       message: `${label} misses ${listSome(missed.map(({ name }) => name))} of pool ${pools.join(', ')}: ${reach.rejectionOf(missed[0])}.`,
-      remedy: 'Declare the pool as the cluster has it, with its taints, and drop any narrower selector.',
+      remedy: withTolerations(
+        'Declare the pool as the cluster has it, with its taints, and drop any narrower selector.',
+        pod,
+        missed,
+      ),
     };
   }
 }

@@ -87,10 +87,13 @@ async function inspect(paths: readonly string[], options: InspectOptions, wanted
   return run({ settingsOf: () => settings, waive: (findings) => [...findings] });
 }
 
-export async function checkCommand(paths: string[], options: InspectOptions): Promise<number> {
+export async function checkCommand(
+  paths: string[],
+  options: InspectOptions & { readonly all?: boolean },
+): Promise<number> {
   const { findings, objects, passedOver } = await inspect(paths, options, { findings: true });
   if (options.format === 'text') {
-    print(findingsText(findings));
+    print(findingsText(findings, options.all));
     print(
       `${plural(objects, 'object')}, ${tally(findings)}.${passedOver > 0 ? ` Passed over ${plural(passedOver, 'file')} with no manifests.` : ''}`,
     );

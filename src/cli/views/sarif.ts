@@ -36,7 +36,8 @@ function resultOf({ rule, severity, message, remedy, object, node, file, line, e
 export function sarifOf(findings: readonly Finding[]): object {
   const rules = uniqueBy(findings, ({ rule }) => rule).map(({ rule, remedy }) => ({
     id: rule,
-    help: { text: remedy },
+    // The lines after the first are about one object.
+    help: { text: String(remedy).split('\n')[0] },
   }));
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',

@@ -82,13 +82,18 @@ function groupText(findings: Findings): string {
   return `${titleOf(findings[0])} (${findings.length} findings${hint})\n${indent(lines.join('\n'), 2)}`;
 }
 
+/** A few findings that each have their own advice have nothing to say once. */
+function isWorthGrouping(findings: Findings): boolean {
+  return findings.length > MAX_PLACES || uniqueBy(findings, (finding) => partsOf(finding)[0]).length < findings.length;
+}
+
 /** Grouped by severity and rule, in the order given, unless `showsAll`. */
 export function findingsText(findings: readonly Finding[], showsAll = false): string {
   const groups = groupBy(findings, (finding) => (showsAll ? finding : `${finding.severity} ${finding.rule}`));
-  return Array.from(
-    groups.values(),
-    (group) => `${group.length > 1 ? groupText(group) : findingText(group[0])}\n`,
-  ).join('\n');
+  return [...groups.values()]
+    .flatMap((group) => (isWorthGrouping(group) ? groupText(group) : group.map(findingText)))
+    .map((text) => `${text}\n`)
+    .join('\n');
 }
 
 /** `1 error, 2 warnings`. */

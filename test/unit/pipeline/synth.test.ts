@@ -112,7 +112,7 @@ describe('what is written', () => {
       }
       export default defineFleet({ repoUrl: 'a', environments: ['a', 'b'].map((name) => ({ name, cluster: { platform: 'kubernetes', kubernetesVersion: '1.31', server: 'https://' + name }, components: { meet } })) });`,
     );
-    await expectRefusal(project, /environments\/index.ts:6.*\n +from a worker/, 1, '--threads', '2');
+    await expectRefusal(project, /from a worker\n +environments\/index.ts:6/, 1, '--threads', '2');
   });
 
   test('two runs at once do not mix', async () => {

@@ -1,5 +1,5 @@
 /** Says less about routine changes until a plan can be read. What is dangerous stays, however long it is. */
-import { groupBy, sum } from '../../model/collections';
+import { groupBy, sortedUnique, sum } from '../../model/collections';
 import { listSome, plural } from '../../model/text';
 import type { Plan } from '../../plan/change';
 import { STRICTER } from '../../plan/crd';
@@ -98,6 +98,17 @@ function lineCountOf(changes: readonly ShownChange[]): number {
   return sum(sectionsOf(changes), ({ topics }) => 2 + sum([...topics.values()], (lines) => 1 + lines.length));
 }
 
+function hasUnnamedObjects(changes: readonly ShownChange[]): boolean {
+  const shared = groupBy(
+    changes.filter(({ isCounted }) => isCounted),
+    ({ summary }) => summary,
+  );
+  return [...shared.values()].some((alike) => {
+    const objects = sortedUnique(alike.map(({ object }) => object));
+    return listSome(objects) !== objects.join(', ');
+  });
+}
+
 export interface ShownPlan {
   /** Most dangerous first. */
   readonly changes: readonly ShownChange[];
@@ -108,19 +119,17 @@ export interface ShownPlan {
 export function shorten(plan: Plan, showsAll: boolean): ShownPlan {
   const all = mostDangerousFirst(plan.changes);
   if (showsAll) return { changes: all.map((change) => ({ ...change, standsAlone: true })), isShortened: false };
-  let changes: readonly ShownChange[] = all
+  const whole: readonly ShownChange[] = all
     .filter(({ importance }) => importance !== 'detail')
     .map((change) => ({ ...change, standsAlone: isBare(change), isCounted: false }))
     .map((change) => (change.importance === 'low' ? counted(change) : change));
-  const shared = groupBy(
-    changes.filter(({ isCounted }) => isCounted),
-    ({ summary }) => summary,
-  );
-  let isShortened = changes.length < all.length || [...shared.values()].some(({ length }) => length > 4);
+  const length = lineCountOf(whole);
+  let [changes, lines] = [whole, length];
   for (const step of STEPS) {
-    if (lineCountOf(changes) <= MAX_LINES) break;
+    if (lines <= MAX_LINES) break;
     changes = step(changes);
-    isShortened = true;
+    lines = lineCountOf(changes);
   }
-  return { changes, isShortened };
+  if (lines < length) return { changes, isShortened: true };
+  return { changes: whole, isShortened: whole.length < all.length || hasUnnamedObjects(whole) };
 }

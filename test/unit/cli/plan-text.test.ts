@@ -72,7 +72,8 @@ describe('a large upgrade', () => {
 
 test('what is dangerous stays, however long the plan', () => {
   const release = (tag) => times(250, (id) => deployment(`d${id}`, 1, container({ image: `i${id}:${tag}` })));
-  expect(planText(plan(release(1), release(2)), []).match(/:1 → i\d+:2/g)).toHaveLength(250);
+  const text = planText(plan(release(1), release(2)), []);
+  expect([text.match(/:1 → i\d+:2/g).length, text.includes('summed up')]).toEqual([250, false]);
 });
 
 test('a change to different objects in different environments is said once', () => {

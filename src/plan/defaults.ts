@@ -10,17 +10,19 @@ type Defaults = readonly (readonly [path: RegExp, standard: Standard])[];
 const pullPolicyFor = ({ image }: Parent): string =>
   /:latest(?:@|$)|^(?:.*\/)?[^:@/]*$/.test(String(image ?? '')) ? 'Always' : 'IfNotPresent';
 
+/** A template is stored without such a default, so spelling it out there restarts the pods. */
+const onlyInPod = ({ kind }: KubeObject, value: unknown): unknown => (kind === 'Pod' ? value : undefined);
+
 /** By the path from the pod's spec. */
 const OF_PODS: Defaults = [
   [/^dnsPolicy$/, 'ClusterFirst'],
   [/^restartPolicy$/, 'Always'],
   [/^schedulerName$/, 'default-scheduler'],
   [/^terminationGracePeriodSeconds$/, 30],
-  [/^enableServiceLinks$/, true],
+  [/^enableServiceLinks$/, (_, object) => onlyInPod(object, true)],
   [/^(?:hostNetwork|hostPID|hostIPC)$/, false],
-  [/^serviceAccount$/, (pod) => pod.serviceAccountName],
-  [/^serviceAccountName$/, (pod) => pod.serviceAccount],
-  [/^tolerations\.operator$/, 'Equal'],
+  [/^serviceAccount$/, (pod, object) => pod.serviceAccountName ?? onlyInPod(object, 'default')],
+  [/^serviceAccountName$/, (pod, object) => pod.serviceAccount ?? onlyInPod(object, 'default')],
   [/\.imagePullPolicy$/, pullPolicyFor],
   [/\.ports\.protocol$/, 'TCP'],
   [/\.terminationMessagePath$/, '/dev/termination-log'],

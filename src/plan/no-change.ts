@@ -13,9 +13,17 @@ export type Definitions = readonly [before?: KubeObject, after?: KubeObject];
 
 const QUANTITY = /\bresources\.(?:requests|limits)\.|^spec\.(?:hard|capacity|limits\.\w+)\.|\.emptyDir\.sizeLimit$/;
 
-/** In a built-in kind, these say something by being there: a volume's type, "all pods", a part of a CRD. */
-const MEANS_SOMETHING_EMPTY =
-  /\.volumes\.[^.]+$|(?:label|scope)Selector$|\.(?:from|to)\.(?:pod|namespace)Selector$|ffinity\..*\.namespaceSelector$|\.selector$|\.nodeAffinity\.required\w*$|^spec\.paramRef\b|^aggregationRule$|\.subresources\.|\.openAPIV3Schema\.(?:.*\.)?(?:default|not|items|additionalProperties|properties\.[^.]+)$/;
+/** In a built-in kind, these say something by being there. */
+const MEANS_SOMETHING_EMPTY = [
+  // A volume's type.
+  /\.volumes\.[^.]+$/,
+  // An empty selector matches everything, and an absent one nothing.
+  /(?:label|scope)Selector$|\.selector$/,
+  /\.(?:from|to)\.(?:pod|namespace)Selector$|ffinity\..*\.namespaceSelector$/,
+  /\.nodeAffinity\.required\w*$|^spec\.paramRef\b|^aggregationRule$/,
+  // Parts of a CRD.
+  /\.subresources\.|\.openAPIV3Schema\.(?:.*\.)?(?:default|not|items|additionalProperties|properties\.[^.]+)$/,
+];
 
 /** A custom kind may give any empty value a meaning, as in `selfSigned: {}`, but these are Kubernetes' own types. */
 const MEANS_NOTHING_EMPTY =
@@ -25,7 +33,10 @@ function isEmptyAsUnset(path: string, value: object, object: KubeObject): boolea
   if (!builtInKindOf(object)) return MEANS_NOTHING_EMPTY.test(path);
   if (Array.isArray(value)) return !path.endsWith('.default');
   // A Service's selector is a plain map.
-  return (object.kind === 'Service' && path === 'spec.selector') || !MEANS_SOMETHING_EMPTY.test(path);
+  return (
+    (object.kind === 'Service' && path === 'spec.selector') ||
+    !MEANS_SOMETHING_EMPTY.some((pattern) => pattern.test(path))
+  );
 }
 
 /** Whether the cluster holds the same either way: a default spelled out, `1000m` for `1`, `{}` for nothing. */

@@ -98,7 +98,10 @@ describe('the verdicts of plan', () => {
         JSON.stringify(
           each.kind === 'CustomResourceDefinition' ? each : edited(each, 'metadata.name', `subject-${index}`),
         );
-      await client.kubectl(['apply', '-f', '-'], named(before));
+      const stored = JSON.parse(await client.kubectl(['apply', '-o', 'json', '-f', '-'], named(before)));
+      // What the server has filled in is no change.
+      const { changes } = plan([stored], [JSON.parse(named(before))]);
+      expect(changes.filter(({ category }) => category !== 'finding')).toEqual([]);
       if (before.kind === 'CustomResourceDefinition')
         await client.kubectl(['wait', '--for=condition=Established', '-f', '-'], named(before));
       const verdicts = {};

@@ -40,6 +40,7 @@ test.each([
 test.each([
   [web, `${POD}.volumes.0.emptyDir`, {}],
   [web, `${POD}.containers.0.imagePullPolicy`, 'Always'],
+  [web, `${POD}.enableServiceLinks`, true],
   [budget('a', 'web', {}), 'spec.selector', { matchLabels: {} }],
   [policy, 'spec.egress', [{}]],
   [policy, 'spec.ingress.0.from.0.namespaceSelector', {}],

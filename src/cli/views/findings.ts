@@ -6,6 +6,7 @@ import { indent, paint, plain, wrapList } from '../terminal';
 const COLOURS = { error: 'red', warning: 'yellow', unknown: 'cyan' } as const;
 const MAX_PLACES = 5;
 const MAX_MESSAGES = 8;
+const MAX_ERRORS_NAMED = 50;
 
 type Findings = readonly [Finding, ...Finding[]];
 
@@ -43,16 +44,15 @@ function partsOf({ remedy }: Finding): [advice: string, addition: string] {
   return [advice, rest.join('\n')];
 }
 
-/** The findings of one message. Every error is named. */
+/** The findings of one message. Errors are also named beyond the first few. */
 function messageLines(findings: Findings): string[] {
   const [{ message, severity }] = findings;
   const shown = findings.length > MAX_PLACES + 1 ? MAX_PLACES : findings.length;
   const lines = findings.slice(0, shown).map((each) => [each.object, contextOf(each)].filter(Boolean).join(', '));
   const rest = findings.slice(shown).map((each) => each.object ?? contextOf(each));
-  if (rest.length > 0) {
-    const count = `and ${rest.length} more`;
-    lines.push(severity === 'error' ? wrapList(`${count}:`, rest).join('\n') : count);
-  }
+  const named = severity === 'error' ? rest.slice(0, MAX_ERRORS_NAMED - shown) : [];
+  if (named.length > 0) lines.push(wrapList('also', named).join('\n'));
+  if (rest.length > named.length) lines.push(`and ${rest.length - named.length} more`);
   return [message, ...lines.filter(Boolean).map((line) => nested(`  ${line}`))];
 }
 

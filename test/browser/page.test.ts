@@ -60,6 +60,7 @@ const INPUTS = {
     node('b', roles('worker'), { taints: [{ key: 'gpu', effect: 'NoSchedule' }] }),
     forPool('worker', 'agent'),
   ],
+  tainted: [...masters(1), deployment('web', 1)],
   long: [
     ...times(12, (index) => node(`worker-${index}.eu-central-1.compute.internal`)),
     daemonSet(LONG_NAME),
@@ -159,6 +160,14 @@ describe.each(Object.keys(BROWSERS))('in %s', (browser) => {
       expect(await visible(page, FINDINGS)).toEqual(['error: invalid-object']);
     });
 
+    test('the YAML of a remedy is copied on a line of its own', async () => {
+      const remedy = await (await open('tainted')).$eval('#findings i', (element) => {
+        getSelection().selectAllChildren(element);
+        return getSelection().toString();
+      });
+      expect(remedy).toMatch(/^Add .* tolerations: /m);
+    });
+
     test('the verdicts of survive open to their reasons', async () => {
       const page = await open('broken');
       expect((await visible(page, '.survival span')).at(-1)).toBe('✗ Does not survive an upgrade');
@@ -238,7 +247,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (browser) => {
         await page.evaluate(() => history.back());
         await expect.poll(() => page.$eval('#filter', (input) => input.value)).toBe(value);
       };
-      await filterBy(page, 'staging');
+      await page.type('#filter', 'staging');
       await filterBy(page, 'edge');
       await page.reload();
       expect(await environments(page)).toEqual(['edge']);

@@ -52,12 +52,16 @@ export async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
 
-/** Replaces the filter, key by key. */
+/** Replaces the filter in one stroke, as pasting does. */
 export async function filterBy(page, text) {
-  await page.$eval('#filter', (input) => {
-    input.blur();
-    input.focus();
-    input.select();
-  });
-  await (text ? page.keyboard.type(text) : press(page, 'Backspace'));
+  await page.$eval(
+    '#filter',
+    (input, value) => {
+      input.blur();
+      input.focus();
+      input.value = value;
+      input.dispatchEvent(new Event('input'));
+    },
+    text,
+  );
 }

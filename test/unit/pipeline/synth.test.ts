@@ -137,11 +137,17 @@ describe('what is written', () => {
       `import fs from 'node:fs';
       let steps = Number(fs.readFileSync('steps', 'utf8'));
       const calls = fs as any;
-      const write = fs.writeFileSync;
+      const { openSync: open, writeFileSync: write } = fs;
+      const opened = new Map<unknown, string>();
+      calls.openSync = (path: string, flags: string, mode?: number) => {
+        const file = open(path, flags, mode);
+        opened.set(file, path);
+        return file;
+      };
       for (const name of ['writeFileSync', 'copyFileSync', 'renameSync']) {
         const real = calls[name];
         calls[name] = (first: string, second: any, ...rest: any[]) => {
-          if (!String(first).includes('/dist/') || --steps !== 0) return real(first, second, ...rest);
+          if (!String(opened.get(first) ?? first).includes('/dist/') || --steps !== 0) return real(first, second, ...rest);
           if (name === 'writeFileSync') write(first, second.slice(0, second.length / 2));
           if (name === 'copyFileSync') write(second, fs.readFileSync(first).subarray(0, 60));
           process.kill(process.pid, 'SIGKILL');

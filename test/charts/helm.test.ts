@@ -335,18 +335,18 @@ test('the patterns work on a chart', async () => {
   expect(podOf(web).nodeSelector).toEqual({ role: 'hosting' });
 });
 
-test('identical inputs are rendered once, and once more to compare; a long run shows progress in a log', async () => {
+test('identical inputs are rendered once; a long run shows progress in a log', async () => {
   const clusters = Object.fromEntries([...'abcdefgh'].map((name) => [name, {}]));
   const project = chartProject({ a: configMap('a') }, { clusters });
   chmodSync(
     project
-      .write('counting-helm', '#!/bin/sh\necho "$1" >> calls\n[ "$1" = template ] && sleep 3\nexec helm "$@"\n')
+      .write('counting-helm', '#!/bin/sh\necho "$1" >> calls\n[ "$1" = template ] && sleep 6\nexec helm "$@"\n')
       .path('counting-helm'),
     0o755,
   );
   withVariables({ FLEET_HELM: project.path('counting-helm') });
   expect((await project.synth()).stderr).toMatch(/^Rendered \d of 8 clusters\n/);
-  expect(project.read('calls')).toBe('version\ntemplate\ntemplate\n');
+  expect(project.read('calls')).toBe('version\ntemplate\n');
 });
 
 test('one CRD from two charts is a duplicate', async () => {

@@ -62,13 +62,17 @@ export class TestProject {
     return parseYaml(this.read(path));
   }
 
-  /** Every file in dist, with its text. */
-  dist() {
-    const entries = this.has('dist') ? readdirSync(this.path('dist'), { recursive: true, withFileTypes: true }) : [];
+  /** Every file in a folder, with its text. */
+  filesIn(folder) {
+    const entries = this.has(folder) ? readdirSync(this.path(folder), { recursive: true, withFileTypes: true }) : [];
     const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
     return Object.fromEntries(
-      files.sort().map((file) => [relative(this.path('dist'), file), readFileSync(file, 'utf8')]),
+      files.sort().map((file) => [relative(this.path(folder), file), readFileSync(file, 'utf8')]),
     );
+  }
+
+  dist() {
+    return this.filesIn('dist');
   }
 
   withExamples() {

@@ -60,13 +60,9 @@ export async function takeShare<Input, Item, Result>(
   const run = task.start(renderer, input);
   const results = new Map<number, Result | undefined>();
   let pausedAt = performance.now();
-  const takeItem = async (): Promise<boolean> => {
-    const index = Atomics.add(next, 0, 1);
-    if (index < items.length) results.set(index, await run(items[index] as Item));
-    return index < items.length;
-  };
   const takeItems = async (): Promise<void> => {
-    while (await takeItem()) {
+    for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
+      results.set(index, await run(items[index] as Item));
       if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
       onPause?.(Math.max(results.size, Math.min(Atomics.load(next, 0), items.length) - atOnce), items.length);
       await setImmediate();
@@ -79,8 +75,6 @@ export async function takeShare<Input, Item, Result>(
     Atomics.store(next, 0, items.length);
     throw error;
   };
-  // The first shows which kinds its charts serve, which spares each of the others a round of Helm.
-  await takeItem().catch(stopAll);
   const loops = Array.from({ length: atOnce }, () => takeItems().catch(stopAll));
   // Nothing may still be writing when a caller cleans up.
   await Promise.allSettled(loops);
@@ -95,6 +89,8 @@ export async function takeShare<Input, Item, Result>(
 function tuneForBusyCores(): void {
   setFlagsFromString('--max-optimized-bytecode-size=500');
   setFlagsFromString('--semi-space-growth-factor=16');
+  // Only the hottest functions, then. Later versions of V8 do not have this flag.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000000');
 }
 
 function shareIn<Result>(reply: Reply<Result>): Share<Result> {

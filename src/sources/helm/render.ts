@@ -1,8 +1,9 @@
 /** Renders the charts of one environment, which see one another's CRDs. */
 import type { Finding } from '../../checks/rule';
+import type { CacheKey } from '../../files/cache';
 import { type ChartComponent, type Environment, factsOf } from '../../fleet/fleet';
 import { apiVersionsOf, kindsServedBy } from '../../model/api-versions';
-import { sortedUnique } from '../../model/collections';
+import { remember, sortedUnique } from '../../model/collections';
 import type { KubeObject } from '../../model/object';
 import { fullVersionOf } from '../../model/version';
 import { isEqual } from '../../plan/diff';
@@ -73,15 +74,29 @@ function* renderUntilSettled(
   files: ImportedFiles,
 ): Steps<Round> {
   const withKnown = (served: Round['served']): string[] => sortedUnique([...known, ...served.flat()]);
-  // The same charts most likely serve what they did in the last environment, and then one round is enough.
-  const expected = withKnown(releases.map(({ input }) => files.servedKinds.get(input.chart.path) ?? []));
+  const { servedKinds, cache } = files;
+  const keyOf = ({ input: { chart, ...rest } }: ChartRelease): CacheKey => [
+    'kinds',
+    chart.digest,
+    JSON.stringify([rest, known]),
+  ];
+  // The same charts most likely serve what they did in the last environment or run, and then one round is enough.
+  const expected = withKnown(
+    releases.map((release) =>
+      remember(servedKinds, release.input.chart.path, () => cache.get<string[]>(keyOf(release)) ?? []),
+    ),
+  );
   let round = yield* renderWith(expected, releases, environment);
   if (isEqual(withKnown(round.served), expected)) return round;
   for (let kinds = withKnown([]), count = -1; kinds.length > count; kinds = withKnown([kinds, ...round.served])) {
     count = kinds.length;
     round = yield* renderWith(kinds, releases, environment);
-    for (const [index, { input }] of releases.entries())
-      files.servedKinds.set(input.chart.path, round.served[index] ?? []);
+    for (const [index, release] of releases.entries()) {
+      const served = round.served[index] ?? [];
+      servedKinds.set(release.input.chart.path, served);
+      // The first round's is the one that stays, so a later run expects no more than it would have found.
+      cache.set(keyOf(release), served);
+    }
   }
   return round;
 }

@@ -1,4 +1,5 @@
 /** The functions by which a template can differ from one render to the next, and rewrites that expose them. */
+import { readYaml } from '../../yaml/read';
 import { CLOCK_AHEAD_SECONDS } from '../unstable';
 import { type ChartContents, isTemplate } from './chart';
 
@@ -50,16 +51,24 @@ export function withUnstableCallsFailing(template: string): string {
   return withCalls(template, () => 'fail');
 }
 
-/** For text that is not a template, but that a chart may hand to `tpl`. Its quotes may be escaped, so none counts. */
+/** For text that is not a template, but that a chart may hand to `tpl`. Its quotes and spaces may be escaped. */
 export function mayCallUnstable(text: string): boolean {
-  return Array.from(text.matchAll(/\{\{.*?(?:\}\}|$)/gs)).some(([action]) => CALL.test(action));
+  return Array.from(text.matchAll(/\{\{.*?(?:\}\}|$)/gs)).some(([action]) =>
+    CALL.test(action.replace(/\\[nrt]/g, ' ')),
+  );
 }
 
-/** Whether a chart may reach one of them through `tpl`, where no rewrite can stop it. A README only shows examples. */
+/** No template sees the comments of a chart's values, nor needs a README's examples. */
+function fileMayCallUnstable(path: string, bytes: Buffer): boolean {
+  if (/(?:^|\/)README\.md$/.test(path) || !bytes.includes('{{') || !mayCallUnstable(bytes.toString())) return false;
+  if (!/^(?:charts\/[^/]+\/)*values\.yaml$/.test(path)) return true;
+  return readYaml(bytes.toString(), () => {}).some(({ value }) => mayCallUnstable(JSON.stringify(value)));
+}
+
+/** Whether a chart may reach one of them through `tpl`, where no rewrite can stop it. */
 export function hidesUnstableCalls({ files }: ChartContents): boolean {
   return [...files].some(([path, bytes]) => {
-    if (!isTemplate(path))
-      return !/(?:^|\/)README\.md$/.test(path) && bytes.includes('{{') && mayCallUnstable(bytes.toString());
+    if (!isTemplate(path)) return fileMayCallUnstable(path, bytes);
     const literals: string[] = [];
     withCalls(bytes.toString(), String, (literal) => literals.push(literal));
     return literals.some(mayCallUnstable);

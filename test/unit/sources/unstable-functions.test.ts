@@ -23,6 +23,9 @@ test.each([
   ['templates/a.yaml', '{{ tpl "{{ uuidv4 }}" . }}', true],
   ['templates/a.yaml', '{{ uuidv4 }}', false],
   ['values.yaml', 'now: "{{ .Release.Name }}"', false],
+  ['charts/sub/values.yaml', '# Escape "{{" in these values.\na: 1', false],
+  ['values.yaml', 'a: |\n  # {{\n  now }}', true],
+  ['files/values.yaml', '# {{ now }}', true],
   ['README.md', '{{ now }}', false],
 ])('whether %s with %j can get a call past that through tpl', (path, text, hides) =>
   expect(hidesUnstableCalls({ files: new Map([[path, Buffer.from(text)]]) })).toBe(hides),

@@ -19,6 +19,12 @@ const ENTRY_NAME = /^[\da-f]{64}$/;
 
 export type CacheKey = readonly string[];
 
+interface Place {
+  readonly name: string;
+  readonly shard: string;
+  readonly path: string;
+}
+
 /** Where a project keeps its cache. Undefined if the user has switched it off. */
 export function cacheFolderOf(root: string): string | undefined {
   const setting = process.env.FLEET_CACHE || DEFAULT_FOLDER;
@@ -65,8 +71,26 @@ export class Cache {
   ) {}
 
   get<Value>(key: CacheKey): Value | undefined {
-    const { path, name } = this.placeOf(key) ?? {};
-    if (!path || !name) return undefined;
+    return this.read(this.placeOf(key));
+  }
+
+  /** An entry that is there already stays. */
+  set(key: CacheKey, value: unknown): void {
+    this.write(this.placeOf(key), value);
+  }
+
+  remember<Value>(key: CacheKey, compute: () => Value): Value {
+    const place = this.placeOf(key);
+    const known = this.read<Value>(place);
+    if (known !== undefined) return known;
+    const value = compute();
+    this.write(place, value);
+    return value;
+  }
+
+  private read<Value>(place: Place | undefined): Value | undefined {
+    if (!place) return undefined;
+    const { path, name } = place;
     return unlessItFails(() => {
       if (!statSync(path, { throwIfNoEntry: false })) return undefined;
       const entry = readFileSync(path);
@@ -77,9 +101,7 @@ export class Cache {
     });
   }
 
-  /** An entry that is there already stays. */
-  set(key: CacheKey, value: unknown): void {
-    const place = this.placeOf(key);
+  private write(place: Place | undefined, value: unknown): void {
     if (!place) return;
     unlessItFails(() => {
       const content = serialize(value);
@@ -89,15 +111,7 @@ export class Cache {
     });
   }
 
-  remember<Value>(key: CacheKey, compute: () => Value): Value {
-    const known = this.get<Value>(key);
-    if (known !== undefined) return known;
-    const value = compute();
-    this.set(key, value);
-    return value;
-  }
-
-  private placeOf(key: CacheKey): { name: string; shard: string; path: string } | undefined {
+  private placeOf(key: CacheKey): Place | undefined {
     if (this.folder === undefined) return undefined;
     const name = sha256([buildDigest(), ...key]);
     const shard = this.folder + sep + name[0];

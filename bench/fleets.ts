@@ -29,7 +29,7 @@ export function writeValues(workspace: Workspace, environments: readonly Values[
   workspace.write('values.json', { environments });
 }
 
-export function writeOurs(workspace: Workspace, fleet: 'services-fleet' | 'patterns-fleet'): void {
+export function writeOurs(workspace: Workspace, fleet: 'services-fleet' | 'patterns-fleet' | 'charts-fleet'): void {
   workspace.write('environments/index.ts', `export { default } from './${fleet}';\n`);
 }
 

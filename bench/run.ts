@@ -1,11 +1,10 @@
 /** npm run bench [-- case...]. Prints the table of docs/performance.md. */
-import { deepStrictEqual } from 'node:assert';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { loadAll } from 'js-yaml';
 import { greatest, groupBy, sum } from '../src/model/collections';
 import { fromCondaForge } from '../test/harness/programs';
+import { editImage, RELEASES, writeChartFleet } from './charts';
 import {
   valuesFor,
   writeChart,
@@ -17,6 +16,7 @@ import {
   writeValues,
 } from './fleets';
 import { type Command, compare, type Measure, runOnce } from './measure';
+import { asFromChart, canonical, confirmSame, objectsIn } from './same-objects';
 import { CHECKOUT, Workspace } from './workspace';
 
 // The tests' helpers have no types, so the type checker must not follow this.
@@ -27,6 +27,11 @@ const { dumpOf, loadedCluster } = require('../test/support/loaded-cluster') as {
 
 const scratch = mkdtempSync(join(tmpdir(), 'fleet-bench-'));
 const FLEET = `node ${JSON.stringify(join(CHECKOUT, 'lib/cli.js'))}`;
+const CHARTS = process.env.FLEET_BENCH_CHARTS;
+const COMMIT =
+  'git init -q && git add dist && git -c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0 commit -qm Base';
+/** A cold run has neither. */
+const WRITTEN = ['dist', 'node_modules/.cache'];
 let workspaces = 0;
 
 const newWorkspace = (): Workspace => new Workspace(join(scratch, `${workspaces++}`));
@@ -41,7 +46,7 @@ function fleetOf(count: number, fleet: Parameters<typeof writeOurs>[1] = 'servic
   if (count <= 100) writeOverlays(workspace, values);
   if (fleet === 'patterns-fleet') writeInventories(workspace, values);
   const command = (line: string, prepare?: () => void): Command => ({ workspace, line, prepare });
-  const clean = (): void => workspace.remove('dist');
+  const clean = (): void => workspace.remove(...WRITTEN);
   let edits = 0;
   const edit = (changed: number) => (): void => {
     edits++;
@@ -63,35 +68,69 @@ function fleetOf(count: number, fleet: Parameters<typeof writeOurs>[1] = 'servic
   };
 }
 
+/** 100 clusters of four public charts. The releases in `ownValues` have other values in each. */
+function chartFleetOf(folder: string, ownValues: readonly string[], count = 100) {
+  const workspace = newWorkspace();
+  writeOurs(workspace, 'charts-fleet');
+  writeChartFleet(workspace, folder, count, ownValues);
+  const command = (line: string, prepare?: () => void): Command => ({ workspace, line, prepare });
+  let edits = 0;
+  const edit = (): void => editImage(workspace, `v1.${++edits}.0`);
+  return {
+    workspace,
+    command,
+    cold: command(`${FLEET} synth`, () => workspace.remove(...WRITTEN)),
+    edited: command(`${FLEET} synth`, edit),
+    plan: command(`${FLEET} plan`, edit),
+    helm: command("mkdir built && xargs -a helm-commands.txt -d '\\n' -P 2 -n 1 sh -c", () =>
+      workspace.remove('built'),
+    ),
+  };
+}
+
 function confirmSameObjects(): void {
   const { workspace, cold, helm, kustomize, stock } = fleetOf(3);
-  const sortKeys = (_: string, value: unknown): unknown =>
-    value?.constructor === Object ? Object.entries(value as object).sort() : value;
-  const objectsFrom = (command: Command, filesOf: () => string[]): string[] => {
+  const objectsFrom = (command: Command, filesOf: () => string[]) => {
     runOnce(command);
-    return filesOf()
-      .flatMap((file) => loadAll(workspace.read(file)).filter(Boolean))
-      .map((object) => JSON.stringify(object, sortKeys))
-      .sort();
+    return objectsIn(workspace, filesOf());
   };
   const ourFiles = (): string[] => workspace.filesIn('dist').filter((path) => !path.includes('_argocd'));
   const ours = objectsFrom(cold, ourFiles);
-  deepStrictEqual(
+  confirmSame(
+    ours,
     objectsFrom(helm, () => ['output.txt']),
-    ours,
   );
-  deepStrictEqual(
+  confirmSame(
+    ours,
     objectsFrom(kustomize, () => workspace.filesIn('built')),
-    ours,
   );
-  deepStrictEqual(
+  confirmSame(
+    ours,
     objectsFrom(stock, () => workspace.filesIn('out')),
-    ours,
   );
-  const differing = [...groupBy(ours, (object) => object).values()].filter(({ length }) => length === 1).length / 3;
+  const differing =
+    [...groupBy(canonical(ours), (text) => text).values()].filter(({ length }) => length === 1).length / 3;
   const lines = sum(ourFiles(), (path) => workspace.read(path).split('\n').length - 1) / 3;
   console.log(
-    `All four render the same objects. Per environment: ${ours.length / 3} objects, ${differing} of them its own, in ${lines} lines.\n`,
+    `All four render the same objects. Per environment: ${ours.length / 3} objects, ${differing} of them its own, in ${lines} lines.`,
+  );
+}
+
+function confirmSameChartObjects(folder: string): void {
+  const { workspace, cold, helm } = chartFleetOf(folder, RELEASES, 3);
+  for (const command of [cold, helm]) runOnce(command);
+  let count = 0;
+  for (const cluster of Object.keys(JSON.parse(workspace.read('releases.json')))) {
+    for (const release of RELEASES) {
+      const from = (files: string[]) => asFromChart(objectsIn(workspace, files), release);
+      const ours = from(workspace.filesIn(`dist/${cluster}/${release}`));
+      confirmSame(ours, from([`built/${cluster}-${release}.yaml`]));
+      count += ours.length;
+    }
+  }
+  const bytes = sum(workspace.filesIn('dist'), (path) => workspace.read(path).length);
+  console.log(
+    `Helm gives the same from the charts. Per cluster: ${count / 3} objects, in ${(bytes / 3e6).toFixed(1)} MB.`,
   );
 }
 
@@ -101,7 +140,7 @@ const verdict = (target: string, isMet: boolean): string => `${target}: ${isMet 
 function faster(work: string, ours: Measure, peer: string, theirs: Measure, target?: number, alsoHolds = true): void {
   const ratio = theirs.seconds / ours.seconds;
   console.log(
-    `| ${work} | ${shown(ours)} | ${peer}: ${shown(theirs)} | ${ratio.toFixed(1)}x as fast | ${target ? verdict(`${target}x`, ratio >= target && alsoHolds) : ''} |`,
+    `| ${work} | ${shown(ours)} | ${peer}: ${shown(theirs)} | ${ratio.toFixed(ratio < 3 ? 2 : 1)}x as fast | ${target ? verdict(`${target}x`, ratio >= target && alsoHolds) : ''} |`,
   );
 }
 
@@ -113,6 +152,25 @@ function within(work: string, ours: Measure, base: string, theirs: Measure, limi
 }
 
 const CASES: Record<string, () => void> = {
+  charts() {
+    if (!CHARTS) return;
+    const { workspace, command, cold, edited, plan, helm } = chartFleetOf(CHARTS, ['ingress']);
+    const result = compare(3, { helm, cold, edited });
+    const isSmall = result.cold.megabytes < 1000;
+    faster('synth, 100 clusters of four charts, cold, under 1 GB', result.cold, 'Helm', result.helm, 3, isSmall);
+    faster('the same, after an edit to one cluster', result.edited, 'Helm', result.helm, 10);
+    runOnce(command(COMMIT));
+    const after = compare(5, { plan, edited });
+    within('plan, one image changed in that fleet', after.plan, 'synth after an edit', after.edited, 1.5);
+    workspace.remove('.');
+  },
+  distinct() {
+    if (!CHARTS) return;
+    const { workspace, cold, helm } = chartFleetOf(CHARTS, RELEASES);
+    const result = compare(3, { helm, cold });
+    faster("synth, 100 clusters of four charts, cold, no chart's values alike", result.cold, 'Helm', result.helm, 0.8);
+    workspace.remove('.');
+  },
   1000() {
     const { cold, edited, helm } = fleetOf(1000);
     const result = compare(5, { helm, cold, edited });
@@ -121,7 +179,7 @@ const CASES: Record<string, () => void> = {
       result.cold,
       'Helm',
       result.helm,
-      2,
+      3,
       result.cold.megabytes <= result.helm.megabytes,
     );
     faster('synth, 1,000, after an edit to one', result.edited, 'Helm', result.helm, 4);
@@ -203,11 +261,7 @@ const CASES: Record<string, () => void> = {
   plan() {
     const { workspace, command, cold, edit } = fleetOf(1000);
     runOnce(cold);
-    runOnce(
-      command(
-        'git init -q && git add dist && git -c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0 commit -qm Base',
-      ),
-    );
+    runOnce(command(COMMIT));
     const result = compare(3, {
       one: command(`${FLEET} plan`, edit(1)),
       all: command(`${FLEET} plan`, edit(1000)),
@@ -243,7 +297,9 @@ try {
   process.env.PATH = `${fromCondaForge('kubernetes-helm=4.2', 'kustomize=5.8', 'time')}:${process.env.PATH}`;
   console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}.`);
   confirmSameObjects();
-  console.log('| Work | cdk8s-fleet | Against | Ratio | Target |\n|---|---|---|---|---|');
+  if (CHARTS) confirmSameChartObjects(CHARTS);
+  else console.log('The cases with charts are left out. FLEET_BENCH_CHARTS names the folder of their archives.');
+  console.log('\n| Work | cdk8s-fleet | Against | Ratio | Target |\n|---|---|---|---|---|');
   const chosen = process.argv.slice(2);
   for (const [name, run] of Object.entries(CASES)) if (chosen.length === 0 || chosen.includes(name)) run();
 } finally {

@@ -3,7 +3,7 @@ import type { Finding } from '../../checks/rule';
 import type { CacheKey } from '../../files/cache';
 import { type ChartComponent, type Environment, factsOf } from '../../fleet/fleet';
 import { apiVersionsOf, kindsServedBy } from '../../model/api-versions';
-import { remember, sortedUnique } from '../../model/collections';
+import { sortedUnique } from '../../model/collections';
 import type { KubeObject } from '../../model/object';
 import { fullVersionOf } from '../../model/version';
 import { isEqual } from '../../plan/diff';
@@ -82,9 +82,11 @@ function* renderUntilSettled(
   ];
   // The same charts most likely serve what they did in the last environment or run, and then one round is enough.
   const expected = withKnown(
-    releases.map((release) =>
-      remember(servedKinds, release.input.chart.path, () => cache.get<string[]>(keyOf(release)) ?? []),
-    ),
+    releases.map((release) => {
+      const kinds = servedKinds.get(release.input.chart.path) ?? cache.get<string[]>(keyOf(release));
+      if (kinds) servedKinds.set(release.input.chart.path, kinds);
+      return kinds ?? [];
+    }),
   );
   let round = yield* renderWith(expected, releases, environment);
   if (isEqual(withKnown(round.served), expected)) return round;

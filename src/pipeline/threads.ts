@@ -83,14 +83,15 @@ export async function takeShare<Input, Item, Result>(
 }
 
 /**
- * With a thread on every core, V8's optimiser has no spare one, and it took 30% of a large run. Our large
- * functions never repay it. Only the command gets here: the library leaves its caller's process alone.
+ * V8's optimiser took a quarter of a large run, mostly for functions that never repay it. Only the command
+ * gets here: the library leaves its caller's process alone.
  */
-function tuneForBusyCores(): void {
-  setFlagsFromString('--max-optimized-bytecode-size=500');
+function tuneV8(hasWorkers: boolean): void {
   setFlagsFromString('--semi-space-growth-factor=16');
-  // Only the hottest functions, then. Later versions of V8 do not have this flag.
+  // Later versions of V8 do not have this flag.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000000');
+  // With a thread on every core, the optimiser has no spare one.
+  else if (hasWorkers) setFlagsFromString('--max-optimized-bytecode-size=500');
 }
 
 function shareIn<Result>(reply: Reply<Result>): Share<Result> {
@@ -110,8 +111,8 @@ export class Threads {
     const wanted =
       options.threads ?? Math.min(availableParallelism(), MAX_THREADS, Math.floor(clusters / CLUSTERS_PER_THREAD));
     this.workers = project.source.bundle ? Math.max(0, Math.min(wanted, clusters) - 1) : 0;
+    if (project.source.bundle) tuneV8(this.workers > 0);
     if (this.workers === 0) return;
-    tuneForBusyCores();
     // Loaded late, since most fleets need no second thread.
     const { Piscina: Pool } = require('piscina') as typeof import('piscina');
     this.pool = new Pool({

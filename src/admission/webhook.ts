@@ -1,4 +1,5 @@
 /** A webhook that fails closed and covers its own server's pods: once they are down, none can be made. */
+import { NAMESPACE_NAME } from '../model/keys';
 import type { LabelSelector } from '../model/kubernetes.generated';
 import { describe, type KubeObject, type Labels, readLabels } from '../model/object';
 import type { ObjectIndex } from '../model/object-index';
@@ -10,10 +11,9 @@ import { SERVICE } from '../references/of-objects';
 import { SelectedPods } from '../references/selected-pods';
 import type { Refusal } from './refusal';
 
-export const WEBHOOK_KINDS = ['Mutating', 'Validating'].map(
+const WEBHOOK_KINDS = ['Mutating', 'Validating'].map(
   (type) => `admissionregistration.k8s.io/${type}WebhookConfiguration`,
 );
-const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 
 interface Webhook {
   readonly name: string;

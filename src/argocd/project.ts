@@ -3,7 +3,7 @@ import { SYNC_WAVE } from '../model/keys';
 import { annotationOf, groupKindOf, type KubeObject, type Labels, namespaceOf, specOf } from '../model/object';
 import { builtInKindOf, type Scopes } from '../model/scope';
 import { isSkipped } from '../model/sync-options';
-import { isEqual } from '../plan/diff';
+import { isEqual } from '../plan/equal';
 import { ARGO_CD_API, type Destination } from './application';
 import { mergeProjects } from './merge';
 import type { ArgoCd, ProjectSettings } from './settings';

@@ -1,6 +1,7 @@
 export const HOSTNAME = 'kubernetes.io/hostname';
 export const OS = 'kubernetes.io/os';
 export const ZONE = 'topology.kubernetes.io/zone';
+export const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 export const APP_NAME = 'app.kubernetes.io/name';
 
 /** The two fields of every kind of affinity. */

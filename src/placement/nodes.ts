@@ -95,10 +95,6 @@ export function domainOf({ idOf }: Domains, { index }: ClusterNode): number {
   return idOf[index] ?? -1;
 }
 
-export function shareDomain(domains: Domains, one: ClusterNode, other: ClusterNode): boolean {
-  return domainOf(domains, one) >= 0 && domainOf(domains, one) === domainOf(domains, other);
-}
-
 const sets = new WeakMap<readonly ClusterNode[], ReadonlySet<ClusterNode>>();
 
 /** Made once for each list, which many workloads may share. */

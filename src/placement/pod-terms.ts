@@ -1,5 +1,5 @@
 import { remember } from '../model/collections';
-import { REVISION_LABELS } from '../model/keys';
+import { NAMESPACE_NAME, REVISION_LABELS } from '../model/keys';
 import type { PodAffinityTerm, TopologySpreadConstraint } from '../model/kubernetes.generated';
 import { type Labels, labelOf } from '../model/object';
 import { type Requirement, requirementsOf } from '../model/selector';
@@ -11,8 +11,6 @@ export interface Pods {
   readonly namespace: string;
   readonly labels: Labels;
 }
-
-const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 
 /** Which pods an affinity term, an anti-affinity term or a spread constraint is about. */
 export class PodTerm {

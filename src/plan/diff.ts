@@ -2,8 +2,6 @@ import { groupBy } from '../model/collections';
 import { isEqual, isMap, own } from './equal';
 import { type ItemPair, pairItems } from './pair-items';
 
-export { isEqual };
-
 interface Place {
   /** The fields that lead to it. List items are left out. */
   readonly fields: readonly string[];

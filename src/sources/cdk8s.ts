@@ -4,7 +4,7 @@ import { type Component, type Environment, factsOf } from '../fleet/fleet';
 import { FleetError, messageOf } from '../model/error';
 import { EMPTY_METADATA, NOTE_METADATA, SYNC_WAVE } from '../model/keys';
 import { itemsOf, type KubeObject, withAnnotations } from '../model/object';
-import { isEqual } from '../plan/diff';
+import { isEqual } from '../plan/equal';
 import { creationSiteOf } from './creation-site';
 import { forbidExit } from './forbid-exit';
 import { withSafeHooks } from './hooks';

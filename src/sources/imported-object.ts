@@ -1,7 +1,7 @@
 import { ApiObject, type ApiObjectProps, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { type KubeObject, nameOf, namespaceOf } from '../model/object';
-import { isEqual } from '../plan/diff';
+import { isEqual } from '../plan/equal';
 
 /** A chart's or a file's object as a construct. It renders exactly as it was read, but for what is done to it. */
 export class ImportedObject extends ApiObject {

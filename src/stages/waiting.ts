@@ -4,7 +4,7 @@ import { groupBy, sortedUnique } from '../model/collections';
 import { describe } from '../model/object';
 import { type ObjectFile, objectsIn } from '../model/object-file';
 import { containersOf, workloadOf } from '../model/workload';
-import { isEqual } from '../plan/diff';
+import { isEqual } from '../plan/equal';
 import { ownerOf } from '../release/layout';
 import { parseStored, type StoredRelease } from '../release/read';
 

@@ -6,7 +6,7 @@ import { apiVersionsOf, kindsServedBy } from '../../model/api-versions';
 import { sortedUnique } from '../../model/collections';
 import type { KubeObject } from '../../model/object';
 import { fullVersionOf } from '../../model/version';
-import { isEqual } from '../../plan/diff';
+import { isEqual } from '../../plan/equal';
 import { writeYaml } from '../../yaml/write';
 import { adjust, selectObjects } from '../adjust';
 import type { BuiltComponent } from '../build';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffFields, isEqual } from '../../../src/plan/diff';
+import { diffFields } from '../../../src/plan/diff';
+import { isEqual } from '../../../src/plan/equal';
 import { pairItems } from '../../../src/plan/pair-items';
 import { times } from '../../support/objects';
 

@@ -14,9 +14,10 @@ const controlPlane = fromCondaForge(
   'redis-server=8',
 );
 
-/** The newest gets the whole suite. The older ones get the file about releases, each in a sandbox of its own. */
+/** The newest gets the whole suite, and the older ones the file about releases. */
 const NEWEST_ARGO_CD = '3.4.3';
 const OLDER_ARGO_CD = ['2.12.3', '3.1.9'];
+const RELEASES = 'argo-cd-releases';
 
 function sandboxFor(version: string, args: readonly string[]): Sandbox {
   const programs = [controlPlane, fromCondaForge(...HELM_4_AND_KUSTOMIZE), fromCondaForge(`argocd-cli=${version}`)];
@@ -25,11 +26,18 @@ function sandboxFor(version: string, args: readonly string[]): Sandbox {
 
 async function main(): Promise<number> {
   const args = process.argv.slice(2);
-  const first = await runSandboxed(sandboxFor(process.env.FLEET_TEST_ARGOCD ?? NEWEST_ARGO_CD, args));
-  if (args.length > 0 || process.env.FLEET_TEST_ARGOCD) return first;
-  // Side by side, since they mostly wait for retries to run out.
-  const older = OLDER_ARGO_CD.map((version) => sandboxFor(version, ['argo-cd-releases']));
-  return Math.max(first, ...(await Promise.all(older.map(runSandboxed))));
+  const version = process.env.FLEET_TEST_ARGOCD;
+  if (args.length > 0 || version) return runSandboxed(sandboxFor(version ?? NEWEST_ARGO_CD, args));
+  // Now, or each sandbox would build at once.
+  require('../../scripts/fresh-build')();
+  const rest = sandboxFor(NEWEST_ARGO_CD, ['--exclude', `**/${RELEASES}.*`]);
+  const older = OLDER_ARGO_CD.map((each) => sandboxFor(each, [RELEASES]));
+  // That file mostly waits for retries to run out, so it runs beside the rest, in sandboxes of its own.
+  const releases = async (): Promise<number[]> => [
+    ...(await Promise.all(older.map(runSandboxed))),
+    await runSandboxed(sandboxFor(NEWEST_ARGO_CD, [RELEASES])),
+  ];
+  return Math.max(...(await Promise.all([runSandboxed(rest), releases()])).flat());
 }
 
 main().then((code) => process.exit(code));

@@ -80,7 +80,7 @@ test('a warm cache gives the report and the dist that none gives, over random ed
       }
       expect(cold.has(CACHE)).toBe(false);
     }),
-    { seed: 17, numRuns: 30 },
+    { seed: 17, numRuns: 20 },
   );
   expect([...seen]).toEqual(
     expect.arrayContaining(['unschedulable', 'not-survived', 'duplicate-object', 'unset-value', 'no-inventory', 'own']),

@@ -62,7 +62,10 @@ export function mayCallUnstable(text: string): boolean {
 function fileMayCallUnstable(path: string, bytes: Buffer): boolean {
   if (/(?:^|\/)README\.md$/.test(path) || !bytes.includes('{{') || !mayCallUnstable(bytes.toString())) return false;
   if (!/^(?:charts\/[^/]+\/)*values\.yaml$/.test(path)) return true;
-  return readYaml(bytes.toString(), () => {}).some(({ value }) => mayCallUnstable(JSON.stringify(value)));
+  // Helm may read a document that we cannot.
+  const errors: unknown[] = [];
+  const documents = readYaml(bytes.toString(), (error) => errors.push(error));
+  return errors.length > 0 || documents.some(({ value }) => mayCallUnstable(JSON.stringify(value)));
 }
 
 /** Whether a chart may reach one of them through `tpl`, where no rewrite can stop it. */

@@ -25,6 +25,7 @@ test.each([
   ['values.yaml', 'now: "{{ .Release.Name }}"', false],
   ['charts/sub/values.yaml', '# Escape "{{" in these values.\na: 1', false],
   ['values.yaml', 'a: |\n  # {{\n  now }}', true],
+  ['values.yaml', 'a: "{{ now }}"\nb: [', true],
   ['files/values.yaml', '# {{ now }}', true],
   ['README.md', '{{ now }}', false],
 ])('whether %s with %j can get a call past that through tpl', (path, text, hides) =>

@@ -3,7 +3,8 @@ import { deepStrictEqual, ok } from 'node:assert';
 import { loadAll } from 'js-yaml';
 import { isRecord, nonEmpty } from '../src/model/collections';
 import { COMPARE_OPTIONS, SYNC_OPTIONS } from '../src/model/keys';
-import { annotationOf, type KubeObject } from '../src/model/object';
+import type { KubeObject } from '../src/model/object';
+import { isTestHook } from '../src/model/workload';
 import type { Workspace } from './workspace';
 
 const sortKeys = (_: string, value: unknown): unknown => (isRecord(value) ? Object.entries(value).sort() : value);
@@ -25,7 +26,7 @@ export function confirmSame(ours: readonly KubeObject[], theirs: readonly KubeOb
 /** Without what we change on purpose: test hooks, Argo CD's options, and whether the namespace is spelled out. */
 export function asFromChart(objects: readonly KubeObject[], namespace: string): KubeObject[] {
   return objects
-    .filter((object) => !annotationOf(object, 'helm.sh/hook')?.startsWith('test'))
+    .filter((object) => !isTestHook(object))
     .map((object) => {
       const { annotations: all, ...metadata } = object.metadata ?? {};
       const { [SYNC_OPTIONS]: _sync, [COMPARE_OPTIONS]: _compare, ...annotations } = all ?? {};

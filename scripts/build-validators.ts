@@ -6,6 +6,8 @@ import { transformSync } from 'esbuild';
 import type { Definition } from '../src/checks/schema/definitions';
 import DEFINITIONS from '../src/checks/schema/definitions.generated.json';
 import { CUSTOM_DEFINITIONS } from '../src/checks/schema/evidence';
+import type { CompiledDefinition } from '../src/checks/schema/validators';
+import { mapValues, remember } from '../src/model/collections';
 import { QUANTITY } from '../src/model/quantity';
 
 /** Listed as required, but the server accepts them absent: their zero value is valid, or they have a default. */
@@ -38,62 +40,34 @@ const SCALARS: Readonly<Record<string, { type: string[]; pattern?: string }>> = 
 const ALL: Readonly<Record<string, Definition>> = { ...DEFINITIONS, ...CUSTOM_DEFINITIONS };
 
 /** Go reads null as "not set", so it is allowed wherever absence is. */
-function jsonSchemaOf(definition: Definition, nullable: boolean, optional: readonly string[] = []): object {
+function jsonSchemaOf(definition: Definition, nullable: boolean): object {
   const typed = (...types: string[]): object => ({ type: nullable ? [...types, 'null'] : types });
-  const { $ref, type, format, items, properties, additionalProperties, open } = definition;
+  const { $ref, type, format, items, properties, additionalProperties } = definition;
   if ($ref) {
     const [scalar, target = {}] = [SCALARS[$ref], ALL[$ref]];
     if (scalar) return { ...scalar, ...typed(...scalar.type) };
     return target.properties ? { ...typed('object'), definition: $ref } : jsonSchemaOf(target, nullable);
   }
   if (!type) return {};
-  const required = definition.required?.filter((field) => !optional.includes(field));
-  const fields = Object.entries(properties ?? {}).map(([name, field]) => [
-    name,
-    jsonSchemaOf(field, !required?.includes(name)),
-  ]);
   return {
     ...typed(type),
     ...(format === 'int32' && { minimum: -(2 ** 31), maximum: 2 ** 31 - 1 }),
     ...(format === 'byte' && { pattern: '^[A-Za-z0-9+/\\r\\n]*(?:=[\\r\\n]*){0,2}$' }),
     ...(items && { items: jsonSchemaOf(items, !items.$ref && !items.properties) }),
     ...(additionalProperties && { additionalProperties: jsonSchemaOf(additionalProperties, true) }),
-    ...(properties && {
-      properties: Object.fromEntries(fields),
-      required,
-      ...(!open && { additionalProperties: false }),
-    }),
+    // Only our own definitions have such maps without a name, and they are all open.
+    ...(properties && { properties: mapValues(properties, (field) => jsonSchemaOf(field, true)) }),
   };
 }
 
 /** In place of `$ref`, which would compile all that a kind can hold. This loads a part when an object has it. */
 function referToDefinition({ gen, data, schema, it }: KeywordCxt): void {
-  const validate = gen.const('part', _`(parts[${schema}] ??= validatorFor(${schema}))`);
-  gen.if(_`!${validate}(${data})`, () => {
-    gen.assign(_`vErrors`, _`under(vErrors, ${validate}.errors, instancePath + ${it.errorPath})`);
+  const found = gen.const('found', _`errorsIn(${data}, ${schema})`);
+  gen.if(found, () => {
+    gen.assign(_`vErrors`, _`under(vErrors, ${found}, instancePath + ${it.errorPath})`);
     gen.assign(_`errors`, _`vErrors.length`);
   });
 }
-
-const LOADER = `
-const sources = require('./validators.json');
-const loaded = new Map();
-function validatorFor(name) {
-  let validate = loaded.get(name);
-  if (!validate && Object.hasOwn(sources, name)) {
-    const module = {};
-    new Function('module', 'validatorFor', 'parts', 'under', sources[name])(module, validatorFor, {}, under);
-    loaded.set(name, (validate = module.exports));
-  }
-  return validate;
-}
-function under(errors, found, path) {
-  errors ??= [];
-  for (const error of found) errors.push({ ...error, instancePath: path + error.instancePath });
-  return errors;
-}
-exports.validatorFor = validatorFor;
-`;
 
 export function buildValidators(directory: string): void {
   const ajv = new Ajv({
@@ -104,15 +78,26 @@ export function buildValidators(directory: string): void {
     code: { source: true },
   });
   ajv.addKeyword({ keyword: 'definition', type: 'object', schemaType: 'string', code: referToDefinition });
-  const sources = Object.entries(ALL)
-    .filter(([, { properties }]) => properties)
-    .map(([name, definition]) => {
-      const code = standalone(ajv, ajv.compile(jsonSchemaOf(definition, false, OPTIONAL_IN_FACT[name])));
+  const sources: string[] = [];
+  const indexes = new Map<string, number>();
+  const compile = (schema: object): number =>
+    remember(indexes, JSON.stringify(schema), () => {
       // A place in our own schema tells users nothing.
-      return [name, transformSync(code.replace(/schemaPath:"[^"]*"/g, 'schemaPath:""'), { minify: true }).code];
+      const code = standalone(ajv, ajv.compile(schema)).replace(/schemaPath:"[^"]*"/g, 'schemaPath:""');
+      return sources.push(transformSync(code, { minify: true }).code) - 1;
     });
+  const compiled: Record<string, CompiledDefinition> = {};
+  for (const [name, { properties, required: listed = [], open }] of Object.entries(ALL)) {
+    if (!properties) continue;
+    const required = listed.filter((field) => !OPTIONAL_IN_FACT[name]?.includes(field));
+    const fields = mapValues(properties, (field, key) => ({
+      source: compile(jsonSchemaOf(field, !required.includes(key))),
+      anyOfType: (field.type === 'string' && field.format !== 'byte') || field.type === 'boolean' ? field.type : null,
+      definition: field.$ref && !SCALARS[field.$ref] && ALL[field.$ref]?.properties ? field.$ref : null,
+    }));
+    compiled[name] = { required, fields, open };
+  }
   mkdirSync(directory, { recursive: true });
-  writeFileSync(`${directory}/validators.json`, JSON.stringify(Object.fromEntries(sources)));
+  writeFileSync(`${directory}/validators.json`, JSON.stringify({ definitions: compiled, sources }));
   writeFileSync(`${directory}/definitions.json`, JSON.stringify(DEFINITIONS));
-  writeFileSync(`${directory}/validators.js`, LOADER);
 }

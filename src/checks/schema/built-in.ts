@@ -1,8 +1,7 @@
-/// <reference path="./validators.d.ts" />
-import { validatorFor } from '#validators';
 import { groupKindOf, type KubeObject } from '../../model/object';
 import { BUILT_IN_KINDS, builtInKindOf } from '../../model/scope';
 import { problemsOf, type SchemaProblem } from './errors';
+import { errorsIn, hasDefinition } from './validators';
 
 export type { SchemaProblem };
 
@@ -24,6 +23,7 @@ export function schemaProblemsOf(object: KubeObject): readonly SchemaProblem[] {
   for (const field of ['apiVersion', 'kind']) {
     if (typeof object[field] !== 'string' || object[field] === '') return [{ path: [field], message: 'is required' }];
   }
-  const validate = validatorFor(definitionOf(object) ?? groupKindOf(object)) ?? validatorFor('*');
-  return !validate || validate(object) ? NONE : problemsOf(object, validate.errors);
+  const definition = definitionOf(object) ?? groupKindOf(object);
+  const errors = errorsIn(object, hasDefinition(definition) ? definition : '*');
+  return errors ? problemsOf(object, errors) : NONE;
 }

@@ -5,10 +5,17 @@
  */
 import { faultIn, looksTyped, writeYaml } from './write';
 
+/** A shape's text, with the scalars that were last written into it. The next object of that shape has mostly the same. */
+interface Template {
+  readonly scalars: unknown[];
+  /** The text around the blanks, and at the odd places that of each scalar. */
+  readonly pieces: string[];
+}
+
 /** A path through this tree spells out a shape. Most steps have only one way on, which needs no map. */
 class Shape {
-  /** The text around the blanks, for a shape that ends here. Null if its own keys or texts look like a blank. */
-  parts: readonly string[] | null | undefined = undefined;
+  /** For a shape that ends here. Null if its own keys or texts look like a blank. */
+  template: Template | null | undefined = undefined;
   private firstStep: unknown = undefined;
   private first: Shape | undefined = undefined;
   private others: Map<unknown, Shape> | undefined = undefined;
@@ -68,6 +75,39 @@ function learn(scalars: ReadonlySet<unknown>): void {
   for (const [index, scalar] of [...scalars].entries()) written.set(scalar, lines[index]?.slice('- '.length) ?? '');
 }
 
+function templateOf(value: object, blanks: number): Template | null {
+  const pieces = writeYaml(withBlanks(value) as object).split(new RegExp(`(${BLANK})`));
+  return pieces.length === 2 * blanks + 1 ? { scalars: [], pieces } : null;
+}
+
+/** Undefined if the library has yet to write it. */
+function textOf(scalar: unknown): string | undefined {
+  const isPlain = typeof scalar === 'string' && PLAIN_NAME.test(scalar) && !looksTyped(scalar);
+  return isPlain ? scalar : written.get(scalar);
+}
+
+/** Undefined if a scalar is new. That one is then added to `novel`. */
+function fill(
+  { scalars: last, pieces }: Template,
+  scalars: readonly unknown[],
+  novel: Set<unknown>,
+): string | undefined {
+  let isComplete = true;
+  for (let index = 0; index < scalars.length; index++) {
+    const scalar = scalars[index];
+    if (scalar === last[index]) continue;
+    const text = textOf(scalar);
+    if (text === undefined) {
+      novel.add(scalar);
+      isComplete = false;
+    } else {
+      last[index] = scalar;
+      pieces[2 * index + 1] = text;
+    }
+  }
+  return isComplete ? pieces.join('') : undefined;
+}
+
 /** A document for each value. */
 export function writeYamlCached(values: readonly object[]): string[] {
   if (entries + written.size > MAX_ENTRIES) {
@@ -75,25 +115,13 @@ export function writeYamlCached(values: readonly object[]): string[] {
     written.clear();
   }
   const novel = new Set<unknown>();
-  const traced = values.map((value) => {
+  const write = (value: object): string | undefined => {
     const scalars: unknown[] = [];
     const shape = trace(root, value, scalars);
-    if (shape.parts === undefined) {
-      const parts = writeYaml(withBlanks(value) as object).split(BLANK);
-      shape.parts = parts.length === scalars.length + 1 ? parts : null;
-    }
-    for (const scalar of scalars) {
-      if (written.has(scalar)) continue;
-      if (typeof scalar === 'string' && PLAIN_NAME.test(scalar) && !looksTyped(scalar)) written.set(scalar, scalar);
-      else novel.add(scalar);
-    }
-    return { value, scalars, parts: shape.parts };
-  });
+    if (shape.template === undefined) shape.template = templateOf(value, scalars.length);
+    return shape.template ? fill(shape.template, scalars, novel) : writeYaml(value);
+  };
+  const texts = values.map(write);
   learn(novel);
-  return traced.map(({ value, scalars, parts }) => {
-    if (!parts) return writeYaml(value);
-    let text = parts[0] ?? '';
-    for (let index = 0; index < scalars.length; index++) text += (written.get(scalars[index]) ?? '') + parts[index + 1];
-    return text;
-  });
+  return texts.map((text, index) => text ?? (write(values[index] as object) as string));
 }

@@ -10,9 +10,16 @@ import { Project } from './project';
 import { statusTask } from './status';
 import { synthTask } from './synth-task';
 import { type Assignment, type Reply, type Task, takeShare } from './threads';
-import { stageTask } from './write';
+import { commitTask, stageTask } from './write';
 
-const TASKS: readonly Task<never, never, unknown>[] = [synthTask, stageTask, inspectTask, planTask, statusTask];
+const TASKS: readonly Task<never, never, unknown>[] = [
+  synthTask,
+  stageTask,
+  commitTask,
+  inspectTask,
+  planTask,
+  statusTask,
+];
 
 isolateUserCode();
 let project: Project | undefined;

@@ -46,6 +46,15 @@ export const stageTask: Task<undefined, Batch, never> = {
   },
 };
 
+export const commitTask: Task<undefined, string, never> = {
+  name: 'commit',
+  isQuiet: true,
+  start({ project }) {
+    const dist = new Dist(project.source.root);
+    return (path) => void dist.commit(path);
+  },
+};
+
 /** Every file is staged before any is moved into place, so a full disk leaves dist as it was. `confirm` may still call it off. */
 export async function writeChanges(
   dist: Dist,
@@ -67,6 +76,6 @@ export async function writeChanges(
     for (const path of written) dist.unstage(path);
     throw error;
   }
-  for (const path of written) dist.commit(path);
+  await threads.map(commitTask, undefined, written);
   for (const { path, action } of changes) if (action === 'removed') dist.remove(path);
 }

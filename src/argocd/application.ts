@@ -14,6 +14,10 @@ const MAX_NAME_LENGTH = 63;
 
 export type Destination = { readonly server: string } | { readonly name: string };
 
+export function inNamespace(destination: Destination, namespace: string): object {
+  return Object.assign({}, destination, { namespace });
+}
+
 export interface ApplicationProps {
   readonly name: string;
   readonly project: string;
@@ -75,7 +79,7 @@ export function application(argoCd: ArgoCd, settings: MergedSettings, props: App
         targetRevision: settings.revision,
         path: posix.join(argoCd.distPath, props.directory),
       },
-      destination: { ...props.destination, namespace: props.namespace },
+      destination: inNamespace(props.destination, props.namespace),
       syncPolicy: {
         ...(automated && { automated: { prune, selfHeal, ...(props.isEmpty && { allowEmpty: true }) } }),
         retry: mergeRetries([defaultRetryOf(argoCd, props), settings.retry]),

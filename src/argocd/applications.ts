@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Environment, Fleet } from '../fleet/fleet';
-import { sortedUnique, withValueAt } from '../model/collections';
+import { gather, sortedUnique, withValueAt } from '../model/collections';
 import { FleetError } from '../model/error';
 import { type KubeObject, specOf } from '../model/object';
 import { objectsIn } from '../model/object-file';
@@ -77,7 +77,7 @@ export class Applications {
         [...grantsFor(objectsIn(files), scopes), ...(imports.get(name)?.grants ?? [])],
       ]),
     );
-    const grants = [...grantsByComponent.values()].flat();
+    const grants = gather(grantsByComponent.values(), (own) => own);
     const retired = stored ? retiredGrants(rendered, grants, stored) : [];
     const applications = built.map(({ component: { name: component, argocd: own } }) => {
       const objects = objectsIn(components.get(component) ?? []);

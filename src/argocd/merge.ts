@@ -19,7 +19,7 @@ export function mergeOptions(levels: Levels<readonly string[]>): string[] {
 }
 
 export function mergeRetries(levels: Levels<Retry>): Retry {
-  return { ...byField(levels), backoff: byField(levels.map((level) => level?.backoff)) };
+  return Object.assign(byField(levels), { backoff: byField(levels.map((level) => level?.backoff)) });
 }
 
 export function mergeSyncPolicies(levels: Levels<ApplicationSettings>): SyncPolicy {

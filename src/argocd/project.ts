@@ -1,10 +1,10 @@
-import { nonEmpty, sortedUnique, valueAt, withoutUndefined, withValueAt } from '../model/collections';
+import { nonEmpty, remember, sortedUnique, valueAt, withoutUndefined, withValueAt } from '../model/collections';
 import { SYNC_WAVE } from '../model/keys';
 import { annotationOf, groupKindOf, type KubeObject, type Labels, namespaceOf, specOf } from '../model/object';
-import { builtInKindOf, type Scopes } from '../model/scope';
+import { type BuiltInKind, builtInKindOf, type Scopes } from '../model/scope';
 import { isSkipped } from '../model/sync-options';
 import { isEqual } from '../plan/equal';
-import { ARGO_CD_API, type Destination } from './application';
+import { ARGO_CD_API, type Destination, inNamespace } from './application';
 import { mergeProjects } from './merge';
 import type { ArgoCd, ProjectSettings } from './settings';
 
@@ -61,26 +61,35 @@ function kindsBelow(object: KubeObject): readonly string[] {
   return builtInKindOf(object) ? (KINDS_BELOW[groupKind] ?? []) : KINDS_BELOW_CUSTOM;
 }
 
+function grantsOfKind(object: KubeObject, isNamespaced: boolean | undefined): Grant[] {
+  // A custom kind that nothing describes, and that names no namespace, could be of either scope.
+  const mayBeClusterWide = isNamespaced === false || (isNamespaced === undefined && !object.metadata?.namespace);
+  const kinds = isNamespaced === false ? [] : [groupKindOf(object), ...kindsBelow(object)];
+  return [...(mayBeClusterWide ? [`cluster-kind:${groupKindOf(object)}`] : []), ...kinds.map((kind) => `kind:${kind}`)];
+}
+
+/** Those follow from the kind alone. */
+const grantsOfBuiltInKinds = new Map<BuiltInKind, readonly Grant[]>();
+
 /** An object that Argo CD skips gets none, and so Argo CD does not show what it holds in the cluster. */
 export function grantsFor(objects: readonly KubeObject[], scopes: Scopes): Grant[] {
   const grants = new Set<Grant>();
+  const namespaces = new Set<string>();
   for (const object of objects) {
     if (isSkipped(object)) continue;
-    const isNamespaced = scopes.isNamespaced(object);
-    // A custom kind that nothing describes, and that names no namespace, could be of either scope.
-    if (isNamespaced === false || (isNamespaced === undefined && !object.metadata?.namespace))
-      grants.add(`cluster-kind:${groupKindOf(object)}`);
-    if (isNamespaced === false) continue;
-    grants.add(`kind:${groupKindOf(object)}`).add(`namespace:${namespaceOf(object)}`);
-    for (const kind of kindsBelow(object)) grants.add(`kind:${kind}`);
+    const builtIn = builtInKindOf(object);
+    const isNamespaced = builtIn?.namespaced ?? scopes.isNamespaced(object);
+    const own = (): Grant[] => grantsOfKind(object, isNamespaced);
+    for (const grant of builtIn ? remember(grantsOfBuiltInKinds, builtIn, own) : own()) grants.add(grant);
+    if (isNamespaced !== false) namespaces.add(namespaceOf(object));
   }
+  for (const namespace of namespaces) grants.add(`namespace:${namespace}`);
   return [...grants];
 }
 
 function granted(grants: readonly Grant[], type: string): string[] {
-  return sortedUnique(grants.filter((grant) => grant.startsWith(`${type}:`))).map((grant) =>
-    grant.slice(type.length + 1),
-  );
+  const prefix = `${type}:`;
+  return sortedUnique(grants.filter((grant) => grant.startsWith(prefix))).map((grant) => grant.slice(prefix.length));
 }
 
 /** An Application must name a namespace that its project allows, even if it holds nothing that lives in one. */
@@ -129,7 +138,7 @@ const retiredAnnotation = (retired: readonly Grant[]): Labels =>
 
 export function appProject(argoCd: ArgoCd, props: ProjectProps): KubeObject {
   const { name, server, destination = { server }, grants, retired = [], settings = mergeProjects([]) } = props;
-  const all = [...grants, ...retired];
+  const all = [...new Set([...grants, ...retired])];
   // A window that names nothing matches nothing.
   const syncWindows = settings.syncWindows.map((window) =>
     window.applications || window.namespaces || window.clusters ? window : { ...window, applications: ['*'] },
@@ -154,7 +163,7 @@ export function appProject(argoCd: ArgoCd, props: ProjectProps): KubeObject {
     },
     spec: {
       sourceRepos: [argoCd.repoUrl],
-      destinations: namespacesIn(all).map((namespace) => ({ ...destination, namespace })),
+      destinations: namespacesIn(all).map((namespace) => inNamespace(destination, namespace)),
       ...whitelists(kindsIn(all, 'kind'), kindsIn(all, 'cluster-kind')),
       ...nonEmpty(withoutUndefined({ syncWindows, roles })),
     },

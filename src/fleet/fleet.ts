@@ -73,10 +73,9 @@ export interface NamedComponent extends ComponentDefinition {
 
 /** An environment's components as data, in the order in which it lists them. */
 export function componentsOf({ components }: Environment): NamedComponent[] {
-  return Object.entries(components).map(([name, each]) => ({
-    ...(typeof each === 'function' ? { source: each } : each),
-    name,
-  }));
+  return Object.entries(components).map(([name, each]) =>
+    typeof each === 'function' ? { source: each, name } : { ...each, name },
+  );
 }
 
 export function waiversOf({ waivers = [], environments }: Fleet): ScopedWaiver[] {

@@ -124,7 +124,7 @@ export function withoutUndefined<Value>(value: Value): Value {
 
 /** For a spread: only the lists and maps that hold something. */
 export function nonEmpty<Fields extends Record<string, object>>(fields: Fields): Partial<Fields> {
-  return Object.fromEntries(
-    Object.entries(fields).filter(([, field]) => Object.keys(field).length > 0),
-  ) as Partial<Fields>;
+  const kept: Partial<Fields> = {};
+  for (const name in fields) if (Object.keys(fields[name] as object).length > 0) kept[name] = fields[name];
+  return kept;
 }

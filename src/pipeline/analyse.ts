@@ -12,7 +12,7 @@ import { unsetValue } from '../checks/rules/unset-value';
 import { runRules } from '../checks/run';
 import { ValidatedObjects } from '../checks/validated-objects';
 import { type ClusterFacts, poolsOf } from '../model/cluster';
-import { compareText, uniqueBy } from '../model/collections';
+import { compareText, gather, uniqueBy } from '../model/collections';
 import { describe, type KubeObject } from '../model/object';
 import { type ObjectFile, objectsIn } from '../model/object-file';
 import { ObjectIndex } from '../model/object-index';
@@ -70,9 +70,9 @@ export class Analysis {
     this.environments = names.length > 0 ? names : [undefined];
     for (const file of inventory) this.enter({ file });
     this.validated = new ValidatedObjects(
-      this.releases.flatMap(({ environment, components }) =>
-        [...components].flatMap(([component, files]) =>
-          files.flatMap((file) => this.enter({ file, environment, component })),
+      gather(this.releases, ({ environment, components }) =>
+        gather(components, ([component, files]) =>
+          gather(files, (file) => this.enter({ file, environment, component })),
         ),
       ),
     );
@@ -94,7 +94,6 @@ export class Analysis {
   builtInFindings(rules = BUILT_IN_RULES): Finding[] {
     const { validated, placement, originOf } = this;
     const whole: ClusterContext = {
-      ...this.sharedContext(),
       objects: validated.wellFormed,
       workloads: placement.workloads,
       placement,
@@ -106,6 +105,7 @@ export class Analysis {
       admission: this.admission,
       survival: this.survival,
       promisesOf: (object) => this.promisesOf(object) ?? [],
+      ...this.sharedContext(),
     };
     return [
       ...attribute(runRules(rules, whole, originOf), this.environments),

@@ -36,7 +36,7 @@ function keyOf(project: Project, server: string, releases: readonly Release[]): 
 }
 
 function analysisOf(project: Project, server: string, releases: readonly Release[]): Analysis {
-  return new Analysis({ ...project.settingsOf(project.clusters.get(server) ?? []), releases });
+  return new Analysis({ releases, ...project.settingsOf(project.clusters.get(server) ?? []) });
 }
 
 /** Those of `invalid-object`, with the other built-in rules' if the cache has them. */

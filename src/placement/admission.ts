@@ -61,7 +61,7 @@ export class Admission {
   /** NaN when the class is not in the input. */
   priorityOf(pod: PodSpec): { priority: number; preempts: boolean } {
     const name = pod.priorityClassName || this.defaultPriorityClass;
-    const object = this.named.get(`PriorityClass/${name}`);
+    const object = name ? this.named.get(`PriorityClass/${name}`) : undefined;
     const priority = pod.priority ?? (name ? (SYSTEM_PRIORITIES.get(name) ?? Number(object?.value)) : 0);
     return {
       priority,
@@ -76,9 +76,8 @@ export class Admission {
   admit({ kind, namespace, pod }: Pick<Workload, 'kind' | 'namespace' | 'pod'>): PodSpec {
     const runtimeClass = pod.runtimeClassName ? this.runtimeClassOf(pod) : undefined;
     const isDaemon = kind === 'DaemonSet';
-    return {
-      ...pod,
-      ...this.withDefaultResources(namespace, pod),
+    // A spread that is followed by new fields gives each result a hidden class of its own, which slows every reader.
+    return Object.assign({}, pod, this.withDefaultResources(namespace, pod), {
       overhead: pod.overhead ?? runtimeClass?.overhead?.podFixed,
       nodeSelector: {
         ...this.projectSelector(namespace),
@@ -92,7 +91,7 @@ export class Admission {
         ...(isDaemon ? OF_DAEMON_PODS : []),
         ...(isDaemon && pod.hostNetwork ? OF_HOST_NETWORK_DAEMON_PODS : []),
       ],
-    };
+    });
   }
 
   private projectSelector(namespace: string): Labels | undefined {

@@ -11,12 +11,13 @@ export interface HostPort {
 const ANY_ADDRESS = '0.0.0.0';
 
 /** A limit with no request is also the request. */
-function requestsIn(resources: ResourceRequirements | undefined): [string, number][] {
+function requestsIn(resources: ResourceRequirements | undefined): Iterable<[string, number]> {
   if (!resources) return [];
-  return Object.entries({ ...resources.limits, ...resources.requests }).map(([name, quantity]) => [
-    name,
-    amountOf(name, quantity) || 0,
-  ]);
+  const { limits, requests } = resources;
+  const amounts = new Map<string, number>();
+  for (const side of [limits, requests])
+    for (const name in side) amounts.set(name, amountOf(name, side[name] ?? 0) || 0);
+  return amounts;
 }
 
 /** What the scheduler reserves for a pod, its place in the node's count of pods included. */

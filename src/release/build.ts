@@ -1,7 +1,7 @@
 import { mergeSyncPolicies } from '../argocd/merge';
 import type { Cache } from '../files/cache';
 import type { Environment, Fleet } from '../fleet/fleet';
-import { compareText } from '../model/collections';
+import { compareText, gather } from '../model/collections';
 import { dnsSubdomainUpTo } from '../model/names';
 import { nameOf } from '../model/object';
 import { isCrd, Scopes } from '../model/scope';
@@ -52,7 +52,7 @@ export function renderComponents(
   cache: Cache,
 ): RenderedComponents {
   const shared = shareRepeated(built.map(({ component, objects }) => [component.name, objects]));
-  const rendered = built.flatMap(({ component }) => {
+  const rendered = gather(built, ({ component }) => {
     const objects = shared.get(component.name) ?? [];
     const { serverSideApply } = mergeSyncPolicies([fleet.argocd, environment.argocd, component.argocd]);
     return serverSideApply ? fitForServerSideApply(objects) : objects;

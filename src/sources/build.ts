@@ -26,7 +26,7 @@ function* buildWithoutHelm(
 ): Steps<BuiltComponent> {
   const { name, source } = component;
   if (typeof source === 'function')
-    return { ...onBehalfOf(component, () => new ComponentChart(name, source, environment).build()), component };
+    return { component, ...onBehalfOf(component, () => new ComponentChart(name, source, environment).build()) };
   const [base] = yield* resultsOf(
     source.type === 'kustomize' ? [onBehalfOf(component, () => files.baseAt(source.path))] : [],
   );

@@ -1,6 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { type Component, type Environment, factsOf } from '../fleet/fleet';
+import { gather } from '../model/collections';
 import { FleetError, messageOf } from '../model/error';
 import { EMPTY_METADATA, NOTE_METADATA, SYNC_WAVE } from '../model/keys';
 import { itemsOf, type KubeObject, withAnnotations } from '../model/object';
@@ -44,7 +45,7 @@ export class ComponentChart {
     this.rendered = objects;
     const mistake = mistakeIn(returned, objects);
     if (mistake) throw new FleetError(`${name} ${mistake}.`);
-    const metadata = app.node.findAll().flatMap(({ node }) => node.metadata);
+    const metadata = gather(app.node.findAll(), ({ node }) => node.metadata);
     const hooked = withSafeHooks(objects, 'own');
     return {
       objects: hooked.objects,
@@ -80,7 +81,7 @@ export class ComponentChart {
       ]),
     );
     const waves = wavesOf(constructs, manifests);
-    return [...manifests].flatMap(([object, manifest]) => {
+    return gather(manifests, ([object, manifest]) => {
       const wave = waves.get(object);
       const items = (itemsOf(manifest) ?? [manifest]) as KubeObject[];
       return wave === undefined ? items : items.map((item) => withAnnotations(item, { [SYNC_WAVE]: String(wave) }));

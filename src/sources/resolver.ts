@@ -19,9 +19,10 @@ Object.defineProperty(Settled, 'name', { value: 'Object' });
 function isPlainData(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return typeof value !== 'function';
   if (Array.isArray(value)) return value.every(isPlainData);
-  if (value.constructor !== Object) return false;
+  if (Object.getPrototypeOf(value) !== Object.prototype) return false;
   for (const key in value)
-    if (key === '__proto__' || !isPlainData((value as Record<string, unknown>)[key])) return false;
+    if (key === '__proto__' || key === 'constructor' || !isPlainData((value as Record<string, unknown>)[key]))
+      return false;
   return true;
 }
 

@@ -36,21 +36,17 @@ function stepsFor(minor: number): Map<string, Steps> {
 
 const stepsByMinor = new Map<number, Map<string, Steps>>();
 
-function collect(value: unknown, steps: Steps, path: (string | number)[], found: NewerField[]): void {
-  const enter = (step: string | number, child: unknown, inner: Steps): void => {
-    path.push(step);
-    collect(child, inner, path, found);
-    path.pop();
-  };
-  if (Array.isArray(value)) for (const [index, item] of value.entries()) enter(index, item, steps);
+function collect(value: unknown, steps: Steps, path: FieldPath, found: NewerField[]): void {
+  if (Array.isArray(value))
+    for (let index = 0; index < value.length; index++) collect(value[index], steps, [...path, index], found);
   if (!isRecord(value)) return;
   for (const name in value) {
     const step = steps.get(name);
-    const child = value[name];
+    const child = step && value[name];
     if (!step || child == null) continue;
     if ('since' in step) found.push({ path: [...path, name], since: step.since });
-    else if (!step.isMap) enter(name, child, step.inner);
-    else enter(name, child, new Map(Object.keys(child).map((key) => [key, { inner: step.inner, isMap: false }])));
+    else if (!step.isMap) collect(child, step.inner, [...path, name], found);
+    else for (const [key, item] of Object.entries(child)) collect(item, step.inner, [...path, name, key], found);
   }
 }
 

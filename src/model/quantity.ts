@@ -1,5 +1,3 @@
-import { remember } from './collections';
-
 export const QUANTITY = /^\s*([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[eE]([+-]?\d+)|([numkMGTPE]|[KMGTPE]i))?\s*$/;
 const POWERS_OF_TEN: Readonly<Record<string, number>> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
 
@@ -12,15 +10,9 @@ function scaled(quantity: string | number | null, scale: number): number {
   return Math.ceil(suffix.endsWith('i') ? value * 1024 ** ('KMGTPE'.indexOf(suffix.charAt(0)) + 1) : value);
 }
 
-/** A fleet uses few different quantities. */
-const [inThousandths, inUnits] = [new Map<unknown, number>(), new Map<unknown, number>()];
-const MAX_REMEMBERED = 10_000;
-
 /** In the scheduler's units: thousandths for CPU, whole units for all else. */
 export function amountOf(resource: string, quantity: string | number | null): number {
-  const known = resource === 'cpu' ? inThousandths : inUnits;
-  if (known.size > MAX_REMEMBERED) known.clear();
-  return remember(known, quantity, () => scaled(quantity, resource === 'cpu' ? 3 : 0));
+  return scaled(quantity, resource === 'cpu' ? 3 : 0);
 }
 
 /** Resolves `25%` or `3` against a number of pods. */

@@ -1,6 +1,6 @@
 /** Builds lib/: the library, the command, the worker, the node agent, the validators and the type declarations. */
 import { execFile } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
 import { nativeTsc } from '../src/fleet/native-tsc';
@@ -14,25 +14,33 @@ async function buildAgent(): Promise<void> {
   writeFileSync('lib/reclaimer-program.json', JSON.stringify(outputFiles?.[0]?.text));
 }
 
+/** The library, the command and the worker are one bundle, so that a thread which needs two of them loads it once. */
+const SHARED_ENTRY = `
+  export const library = () => require('./src/index');
+  export const command = () => require('./src/cli/main');
+  export const worker = () => require('./src/pipeline/worker');`;
+
 async function buildPackage(): Promise<void> {
   const options: BuildOptions = {
     ...COMMON,
-    outdir: 'lib',
     packages: 'external',
     external: ['#*'],
     // `require` is quicker to start than the loader of ES modules.
     supported: { 'dynamic-import': false },
   };
-  await build({
-    ...options,
-    entryPoints: {
-      index: 'src/index.ts',
-      worker: 'src/pipeline/worker.ts',
-      'lock-holder': 'src/release/lock-holder.ts',
-    },
-  });
-  await build({ ...options, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } });
-  chmodSync('lib/cli.js', 0o755);
+  await build({ ...options, stdin: { contents: SHARED_ENTRY, resolveDir: '.' }, outfile: 'lib/shared.js' });
+  await build({ ...options, entryPoints: ['src/release/lock-holder.ts'], outdir: 'lib' });
+  // By name, since that is how an ES module learns what it can import.
+  const exported = Object.keys(require('../lib/shared.js').library()).map(
+    (name) => `exports.${name} = library.${name};`,
+  );
+  const header = "Object.defineProperty(exports, '__esModule', { value: true });";
+  writeFileSync(
+    'lib/index.js',
+    [header, "const library = require('./shared.js').library();", ...exported, ''].join('\n'),
+  );
+  writeFileSync('lib/worker.js', "module.exports = require('./shared.js').worker();\n");
+  writeFileSync('lib/cli.js', "#!/usr/bin/env node\nrequire('./shared.js').command();\n", { mode: 0o755 });
 }
 
 /** The cache holds results only for the build that gave them. */

@@ -1,5 +1,5 @@
 /** Results of earlier runs, by a digest of all that decided them. Whatever goes wrong here is only a miss. */
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { sum } from '../model/collections';
@@ -7,6 +7,7 @@ import { UsageError } from '../model/error';
 import { sha256 } from '../model/hash';
 import { DIST } from '../release/layout';
 import { buildDigest } from './package-paths';
+import { codeOf } from './text-file';
 
 const DEFAULT_FOLDER = 'node_modules/.cache/cdk8s-fleet';
 const MAX_BYTES = 256 * 2 ** 20;
@@ -79,6 +80,24 @@ export class Cache {
     this.write(this.placeOf(key), value);
   }
 
+  /** Under the first key that has no entry, if there is one. */
+  setFirstFree(keys: readonly CacheKey[], value: unknown): void {
+    keys.some((key) => {
+      const place = this.placeOf(key);
+      return place && !existsSync(place.path) && this.write(place, value);
+    });
+  }
+
+  delete(key: CacheKey): void {
+    const place = this.placeOf(key);
+    if (place) unlessItFails(() => rmSync(place.path));
+  }
+
+  /** Undefined if the cache is off. */
+  digestOf(key: CacheKey): string | undefined {
+    return this.placeOf(key)?.name;
+  }
+
   remember<Value>(key: CacheKey, compute: () => Value): Value {
     const place = this.placeOf(key);
     const known = this.read<Value>(place);
@@ -101,14 +120,18 @@ export class Cache {
     });
   }
 
-  private write(place: Place | undefined, value: unknown): void {
-    if (!place) return;
-    unlessItFails(() => {
+  /** False only if the place is taken. */
+  private write(place: Place | undefined, value: unknown): boolean {
+    if (!place) return true;
+    try {
       const content = serialize(value);
       const entry = Buffer.concat([Buffer.from(sha256([place.name, content])), content]);
       if (this.makeRoom(place.shard, entry.length + BLOCK_BYTES))
         writeFileSync(place.path, entry, { flag: 'wx', mode: 0o600 });
-    });
+      return true;
+    } catch (error) {
+      return codeOf(error) !== 'EEXIST';
+    }
   }
 
   private placeOf(key: CacheKey): Place | undefined {

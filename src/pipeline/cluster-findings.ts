@@ -41,7 +41,7 @@ function analysisOf(project: Project, server: string, releases: readonly Release
 
 /** Those of `invalid-object`, with the other built-in rules' if the cache has them. */
 export function validityFindingsOf(project: Project, server: string, releases: readonly Release[]): Finding[] {
-  const known = project.imported.cache.get<Finding[]>(keyOf(project, server, releases));
+  const known = project.cachedFindings.get<Finding[]>(keyOf(project, server, releases));
   return known ?? analysisOf(project, server, releases).builtInFindings([invalidObject]);
 }
 
@@ -51,7 +51,7 @@ export function clusterFindingsOf(project: Project, server: string, releases: re
   const analysis = (): Analysis => (made ??= analysisOf(project, server, releases));
   const hasRules = releases.some(({ environment }) => project.rulesOf(environment).length > 0);
   return [
-    ...project.imported.cache.remember(keyOf(project, server, releases), () => analysis().builtInFindings()),
+    ...project.cachedFindings.remember(keyOf(project, server, releases), () => analysis().builtInFindings()),
     ...sourceFindingsOf(releases),
     ...(hasRules ? analysis().userFindings() : []),
   ];

@@ -2,6 +2,7 @@ import { Applications, type RenderedRelease } from '../argocd/applications';
 import { type Finding, leavesObjectsOut, type Rule } from '../checks/rule';
 import { applyWaivers } from '../checks/waivers';
 import { Cache } from '../files/cache';
+import { PackedCache } from '../files/packed-cache';
 import { type Bundle, evaluate } from '../fleet/evaluate';
 import { componentsOf, type Environment, type Fleet, waiversOf } from '../fleet/fleet';
 import { selectNames } from '../fleet/select';
@@ -37,6 +38,8 @@ export class Project {
   readonly applications: Applications;
   /** Environments' names, by the key of their server. */
   readonly clusters: ReadonlyMap<string, readonly string[]>;
+  /** The built-in rules' findings, for each state of a cluster. */
+  readonly cachedFindings: PackedCache;
   private readonly environments: ReadonlyMap<string, Environment>;
   private readonly inventories = new Map<string, Inventory>();
 
@@ -46,6 +49,7 @@ export class Project {
     readonly imported = new ImportedFiles(source.root, new Cache(source.cacheFolder)),
   ) {
     this.applications = new Applications(fleet);
+    this.cachedFindings = new PackedCache(imported.cache);
     this.environments = new Map(fleet.environments.map((environment) => [environment.name, environment]));
     this.clusters = groupBy(this.environments.keys(), (name) => this.serverOf(name));
   }

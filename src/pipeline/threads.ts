@@ -79,6 +79,7 @@ export async function takeShare<Input, Item, Result>(
   // Nothing may still be writing when a caller cleans up.
   await Promise.allSettled(loops);
   await Promise.all(loops);
+  project.cachedFindings.save();
   return { results, ...(await renderer.conclude()) };
 }
 

@@ -7,7 +7,8 @@ export const entriesOf = (project) =>
     .filter((path) => !path.endsWith('.gitignore'))
     .map((path) => `${CACHE}/${path}`);
 
-export const cacheText = (project) => Object.values(project.filesIn(CACHE)).join('');
+/** V8 writes some texts with two bytes for each character. */
+export const cacheText = (project) => Object.values(project.filesIn(CACHE)).join('').replaceAll('\0', '');
 
 const DAMAGES = [
   (bytes) => bytes.subarray(0, bytes.length >> 1),

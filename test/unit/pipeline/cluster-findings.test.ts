@@ -100,7 +100,7 @@ test("an edit adds one entry, while components and users' rules still run for ev
   await run(1);
   const [entries, calls] = [entriesOf(project).length, component.mock.calls.length];
   await run(2);
-  expect([entries, entriesOf(project).length]).toEqual([2, 3]);
+  expect([entries, entriesOf(project).length]).toEqual([1, 2]);
   expect([component.mock.calls.length, check.mock.calls.length]).toEqual([2 * calls, 4]);
 });
 

@@ -2,7 +2,7 @@ import { findingKey } from '../checks/group';
 import type { Finding } from '../checks/rule';
 import { FleetError } from '../model/error';
 import { type Listing, refuseConflict } from '../release/dist-folder';
-import { DIST, ownerOf } from '../release/layout';
+import { ARGO_CD_DIRECTORY, DIST } from '../release/layout';
 import type { Release } from '../release/release';
 import { StoredDist } from '../release/stored-dist';
 import { recordFile, type StageRecord } from '../stages/record';
@@ -133,7 +133,7 @@ class ClusterSynth {
       waiting,
       applicationBytes: updates.flatMap(({ member, next }) =>
         (next.files ?? [])
-          .filter(({ path }) => !ownerOf(path)?.component)
+          .filter(({ path }) => path.startsWith(ARGO_CD_DIRECTORY))
           .map(({ text }) => [member.name, Buffer.byteLength(text)] as const),
       ),
     };
@@ -190,7 +190,7 @@ class ClusterSynth {
     return this.renderer.attempt([name], () => {
       const next = decide();
       if (!next.files) return { ...NO_CHANGES, member, next, findings: next.findings };
-      const own = next.files.filter(({ path }) => ownerOf(path)?.component);
+      const own = next.files.filter(({ path }) => !path.startsWith(ARGO_CD_DIRECTORY));
       const record =
         stage === undefined ? [] : [recordFile(name, stage, this.stages.isLater(name) ? next.files : undefined)];
       const { findings, ...changes } = joinChanges([

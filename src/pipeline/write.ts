@@ -1,5 +1,4 @@
-import { sum } from '../model/collections';
-import { LARGE_CHARACTERS, oncePerLargeText } from '../model/large-text';
+import { oncePerLargeText } from '../model/large-text';
 import { Dist } from '../release/dist-folder';
 import type { OutputFile } from '../release/rendered-file';
 import type { Task, Threads } from './threads';
@@ -12,26 +11,22 @@ export interface FileChange {
 /** New contents, in memory that threads share and that the garbage collector does not have to move. */
 export type Batch = readonly { readonly path: string; readonly bytes: Uint8Array }[];
 
-/** One buffer for all, since making one costs more than filling it. */
-function share(texts: readonly string[]): Uint8Array[] {
-  const buffer = Buffer.from(new SharedArrayBuffer(sum(texts, (text) => Buffer.byteLength(text))));
-  let end = 0;
-  return texts.map((text) => {
-    const start = end;
-    end += buffer.write(text, start);
-    return buffer.subarray(start, end);
-  });
+/** Texts share buffers, since making one costs more than filling it. */
+const BUFFER_BYTES = 4 * 2 ** 20;
+let room: Buffer = Buffer.alloc(0);
+
+function share(text: string): Uint8Array {
+  const length = Buffer.byteLength(text);
+  if (length > room.length) room = Buffer.from(new SharedArrayBuffer(Math.max(length, BUFFER_BYTES)));
+  const bytes = room.subarray(0, room.write(text));
+  room = room.subarray(length);
+  return bytes;
 }
 
-const isLarge = ({ text }: OutputFile): boolean => text.length >= LARGE_CHARACTERS;
-const shareLarge = oncePerLargeText((text) => share([text])[0]);
+const shareOnce = oncePerLargeText(share);
 
 export function batchOf(files: readonly OutputFile[]): Batch {
-  const small = share(files.filter((file) => !isLarge(file)).map(({ text }) => text)).values();
-  return files.map((file) => ({
-    path: file.path,
-    bytes: (isLarge(file) ? shareLarge(file.text) : small.next().value) as Uint8Array,
-  }));
+  return files.map(({ path, text }) => ({ path, bytes: shareOnce(text) }));
 }
 
 export const stageTask: Task<undefined, Batch, never> = {

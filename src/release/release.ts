@@ -1,4 +1,5 @@
 import type { Finding } from '../checks/rule';
+import { gather } from '../model/collections';
 import type { ObjectFile } from '../model/object-file';
 
 /** What one environment sends to its cluster. Anyone's YAML is a release with no environment and one nameless component. */
@@ -19,7 +20,7 @@ export function looseRelease(files: readonly ObjectFile[]): Release {
 }
 
 export function componentFilesOf<File extends ObjectFile>({ components }: Pick<Release<File>, 'components'>): File[] {
-  return [...components.values()].flat();
+  return gather(components.values(), (files) => files);
 }
 
 export function filesOf<File extends ObjectFile>(release: Release<File>): File[] {

@@ -6,6 +6,7 @@ import { isRecord, uniqueBy } from '../model/collections';
 import { UsageError } from '../model/error';
 import { objectsIn } from '../model/object-file';
 import { Scopes } from '../model/scope';
+import { STAGED } from '../release/layout';
 import { ManifestFile, unreadable } from './manifest-file';
 import { readStandardInput, readText, STANDARD_INPUT } from './text-file';
 
@@ -24,9 +25,9 @@ interface Source {
   readonly isNamed: boolean;
 }
 
-/** Every file under a folder, in order. Git's own are left out, and by default so is `node_modules`. */
+/** Every file under a folder, in order. Git's own and those of an unfinished write are left out, and by default so is `node_modules`. */
 export function filesUnder(folder: string, { withPackages = false } = {}): string[] {
-  const ignore = ['**/.git/**', ...(withPackages ? [] : ['**/node_modules/**'])];
+  const ignore = ['**/.git/**', `**/*${STAGED}/**`, ...(withPackages ? [] : ['**/node_modules/**'])];
   return globSync('**', { cwd: folder, dot: true, ignore }).sort();
 }
 

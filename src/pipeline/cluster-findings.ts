@@ -32,7 +32,7 @@ function keyOf(project: Project, server: string, releases: readonly Release[]): 
     [...components.values()].some((files) => files.some(({ secretRemedy }) => secretRemedy)) &&
       sourceOf(project, environment),
   ]);
-  return ['findings', JSON.stringify([project.describeSettingsOf(server, releases), outline]), ...texts];
+  return ['findings', JSON.stringify([project.describeSettingsOf(server, releases), outline]), texts.join('')];
 }
 
 function analysisOf(project: Project, server: string, releases: readonly Release[]): Analysis {

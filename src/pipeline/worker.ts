@@ -10,16 +10,9 @@ import { Project } from './project';
 import { statusTask } from './status';
 import { synthTask } from './synth-task';
 import { type Assignment, type Reply, type Task, takeShare } from './threads';
-import { commitTask, stageTask } from './write';
+import { stageTask } from './write';
 
-const TASKS: readonly Task<never, never, unknown>[] = [
-  synthTask,
-  stageTask,
-  commitTask,
-  inspectTask,
-  planTask,
-  statusTask,
-];
+const TASKS: readonly Task<never, never, unknown>[] = [synthTask, stageTask, inspectTask, planTask, statusTask];
 
 isolateUserCode();
 let project: Project | undefined;

@@ -1,5 +1,6 @@
 import { oncePerLargeText } from '../model/large-text';
-import { Dist } from '../release/dist-folder';
+import { Dist, type Listing } from '../release/dist-folder';
+import { STAGED } from '../release/layout';
 import type { OutputFile } from '../release/rendered-file';
 import type { Task, Threads } from './threads';
 
@@ -29,24 +30,21 @@ export function batchOf(files: readonly OutputFile[]): Batch {
   return files.map(({ path, text }) => ({ path, bytes: shareOnce(text) }));
 }
 
-export const stageTask: Task<undefined, Batch, never> = {
+/** What is moved into place for a file: the file itself or, which is quicker, all of a new folder at the top of dist. */
+function entryOf(path: string, top: Listing): string {
+  const [folder = path] = path.split('/', 1);
+  return top.has(folder) ? path : folder;
+}
+
+export const stageTask: Task<Listing, Batch, never> = {
   name: 'stage',
   isQuiet: true,
-  start({ project }) {
+  start({ project }, top) {
     const dist = new Dist(project.source.root);
     return async (batch) => {
-      for (const { path, bytes } of batch) await dist.stage(path, bytes);
+      for (const { path, bytes } of batch) await dist.stage(path, entryOf(path, top), bytes);
       return undefined;
     };
-  },
-};
-
-export const commitTask: Task<undefined, string, never> = {
-  name: 'commit',
-  isQuiet: true,
-  start({ project }) {
-    const dist = new Dist(project.source.root);
-    return (path) => void dist.commit(path);
   },
 };
 
@@ -58,19 +56,26 @@ export async function writeChanges(
   threads: Threads,
   confirm: () => void,
 ): Promise<void> {
-  const written = changes.filter(({ action }) => action !== 'removed').map(({ path }) => path);
+  const top = dist.top();
+  const entries = new Set(changes.filter(({ action }) => action !== 'removed').map(({ path }) => entryOf(path, top)));
   confirm();
+  // A killed run's folder may hold files that this one does not write.
+  for (const entry of entries) if (top.has(entry + STAGED)) dist.unstage(entry);
   try {
     await threads.map(
       stageTask,
-      undefined,
+      top,
       batches.filter(({ length }) => length > 0),
     );
     confirm();
   } catch (error) {
-    for (const path of written) dist.unstage(path);
+    try {
+      for (const entry of entries) dist.unstage(entry);
+    } catch {
+      // The first failure is the one to report, and the next run removes what is left.
+    }
     throw error;
   }
-  await threads.map(commitTask, undefined, written);
+  for (const entry of entries) dist.commit(entry);
   for (const { path, action } of changes) if (action === 'removed') dist.remove(path);
 }

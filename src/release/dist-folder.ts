@@ -16,18 +16,15 @@ import { promisify } from 'node:util';
 import { codeOf, MAX_FILE_BYTES } from '../files/text-file';
 import { FleetError } from '../model/error';
 import { LARGE_CHARACTERS, oncePerLargeText } from '../model/large-text';
-import { DIST, isGenerated } from './layout';
+import { DIST, isGenerated, STAGED } from './layout';
 import type { StoredFile } from './read';
 import { readStoredText } from './stored-text';
-
-/** Argo CD does not read a file with this ending, so one that a kill leaves behind does no harm. */
-const STAGED = '.cdk8s-fleet-tmp';
 
 /** What is in one part of dist, by path. Links are listed and never followed. */
 export type Listing = Map<string, 'file' | 'folder' | 'link'>;
 
 export function isStaged(path: string): boolean {
-  return path.endsWith(STAGED);
+  return path.endsWith(STAGED) || path.includes(`${STAGED}/`);
 }
 
 const hasConflict = oncePerLargeText((text) => text.startsWith('<<<<<<< ') || text.includes('\n<<<<<<< '));
@@ -110,9 +107,12 @@ export class Dist {
     return text;
   }
 
-  /** Writes a file beside its place. Nothing that Argo CD reads changes until `commit`. */
-  async stage(path: string, content: Uint8Array): Promise<void> {
-    const file = this.openStaged(path);
+  /**
+   * Writes a file beside its place. Nothing that Argo CD reads changes until `entry` is committed. That is the file
+   * itself, or a new folder that holds it.
+   */
+  async stage(path: string, entry: string, content: Uint8Array): Promise<void> {
+    const file = this.openStaged(entry + STAGED + path.slice(entry.length));
     try {
       // Node's own threads write large files side by side. For a small one, the way there costs more than it saves.
       if (content.length < LARGE_CHARACTERS) writeFileSync(file, content);
@@ -122,16 +122,14 @@ export class Dist {
     }
   }
 
-  commit(path: string): void {
-    renameSync(join(this.directory, path + STAGED), join(this.directory, path));
+  commit(entry: string): void {
+    const target = join(this.directory, entry);
+    renameSync(target + STAGED, target);
   }
 
-  unstage(path: string): void {
-    try {
-      this.remove(path + STAGED);
-    } catch {
-      // The failure that led here is the one to report, and the next run removes what is left.
-    }
+  unstage(entry: string): void {
+    rmSync(join(this.directory, entry + STAGED), { recursive: true, force: true });
+    this.removeIfEmpty(posix.dirname(entry));
   }
 
   /** Also removes the folders that this leaves empty. */
@@ -149,7 +147,7 @@ export class Dist {
   }
 
   private openStaged(path: string): number {
-    const target = join(this.directory, path + STAGED);
+    const target = join(this.directory, path);
     mkdirSync(dirname(target), { recursive: true });
     try {
       // Exclusive, so that a link in this place is not followed.

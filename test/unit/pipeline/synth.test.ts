@@ -169,6 +169,19 @@ describe('what is written', () => {
     expect(project.dist()).toEqual(reference.dist());
     expect(readdirSync(project.root)).not.toContain('.dist.lock');
   });
+
+  test("what a kill leaves of a new environment's folder is never read, and never reaches dist", async () => {
+    const [before, after] = [{ one: { a: [settings()] } }, { one: { a: [settings()] }, two: { a: [settings('2')] } }];
+    const [project, reference] = await Promise.all([synthesized(before), synthesized(after)]);
+    const cut = project.read('dist/one/a/manifests.yaml').replace('kind: ', 'kind: [');
+    for (const path of ['two.cdk8s-fleet-tmp/dropped', 'three.cdk8s-fleet-tmp/a'])
+      project.write(`dist/${path}/manifests.yaml`, cut);
+    project.write('dist/two.cdk8s-fleet-tmp/a/manifests.yaml', '');
+    expect(await project.run('check', 'dist')).toMatchObject({ code: 0 });
+    await project.withFleet(after).synth();
+    expect(project.dist()).toEqual(reference.dist());
+    expect(readdirSync(project.path('dist')).sort()).toEqual(['_argocd', 'one', 'two']);
+  });
 });
 
 describe('what is refused', () => {

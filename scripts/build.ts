@@ -15,7 +15,7 @@ async function buildAgent(): Promise<void> {
 }
 
 /** The library, the command and the worker are one bundle, so that a thread which needs two of them loads it once. */
-const SHARED_ENTRY = `
+const SHARED_ENTRY = `'use strict';
   export const library = () => require('./src/index');
   export const command = () => require('./src/cli/main');
   export const worker = () => require('./src/pipeline/worker');`;

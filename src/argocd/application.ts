@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { nonEmpty, withoutUndefined } from '../model/collections';
+import { merged, nonEmpty, withoutUndefined } from '../model/collections';
 import { contentHash } from '../model/hash';
 import { COMPARE_OPTIONS } from '../model/keys';
 import { type KubeObject, nameOf } from '../model/object';
@@ -13,10 +13,6 @@ export const ARGO_CD_API = 'argoproj.io/v1alpha1';
 const MAX_NAME_LENGTH = 63;
 
 export type Destination = { readonly server: string } | { readonly name: string };
-
-export function inNamespace(destination: Destination, namespace: string): object {
-  return Object.assign({}, destination, { namespace });
-}
 
 export interface ApplicationProps {
   readonly name: string;
@@ -79,12 +75,14 @@ export function application(argoCd: ArgoCd, settings: MergedSettings, props: App
         targetRevision: settings.revision,
         path: posix.join(argoCd.distPath, props.directory),
       },
-      destination: inNamespace(props.destination, props.namespace),
-      syncPolicy: {
-        ...(automated && { automated: { prune, selfHeal, ...(props.isEmpty && { allowEmpty: true }) } }),
-        retry: mergeRetries([defaultRetryOf(argoCd, props), settings.retry]),
-        ...nonEmpty({ syncOptions: mergeOptions([ownOptions, settings.syncOptions]) }),
-      },
+      destination: merged(props.destination, { namespace: props.namespace }),
+      syncPolicy: merged(
+        automated ? { automated: { prune, selfHeal, ...(props.isEmpty && { allowEmpty: true }) } } : {},
+        {
+          retry: mergeRetries([defaultRetryOf(argoCd, props), settings.retry]),
+          ...nonEmpty({ syncOptions: mergeOptions([ownOptions, settings.syncOptions]) }),
+        },
+      ),
       ...nonEmpty({ ignoreDifferences: withoutUndefined(ignoreDifferences) }),
     },
   };

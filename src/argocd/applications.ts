@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Environment, Fleet } from '../fleet/fleet';
-import { gather, sortedUnique, withValueAt } from '../model/collections';
+import { gather, merged, sortedUnique, withValueAt } from '../model/collections';
 import { FleetError } from '../model/error';
 import { type KubeObject, specOf } from '../model/object';
 import { objectsIn } from '../model/object-file';
@@ -105,14 +105,13 @@ export class Applications {
       outer,
       { environment },
     );
-    return {
-      ...rendered,
+    return merged(rendered, {
       applications: this.fileOf(environment, [own, ...applications]),
       hasStockApplications: ![...outer, ...built.map(({ component }) => component.argocd)].some(addsFreeText),
       grantsByComponent,
       retired,
       stored,
-    };
+    });
   }
 
   /** An environment's project and Applications, as its file in dist. */

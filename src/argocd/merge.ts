@@ -1,3 +1,4 @@
+import { merged } from '../model/collections';
 import type { ApplicationSettings, ProjectSettings, Retry, SyncPolicy } from './settings';
 
 type Levels<Settings> = readonly (Settings | undefined)[];
@@ -19,7 +20,7 @@ export function mergeOptions(levels: Levels<readonly string[]>): string[] {
 }
 
 export function mergeRetries(levels: Levels<Retry>): Retry {
-  return Object.assign(byField(levels), { backoff: byField(levels.map((level) => level?.backoff)) });
+  return merged(byField(levels), { backoff: byField(levels.map((level) => level?.backoff)) });
 }
 
 export function mergeSyncPolicies(levels: Levels<ApplicationSettings>): SyncPolicy {

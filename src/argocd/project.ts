@@ -1,10 +1,10 @@
-import { nonEmpty, remember, sortedUnique, valueAt, withoutUndefined, withValueAt } from '../model/collections';
+import { merged, nonEmpty, remember, sortedUnique, valueAt, withoutUndefined, withValueAt } from '../model/collections';
 import { SYNC_WAVE } from '../model/keys';
 import { annotationOf, groupKindOf, type KubeObject, type Labels, namespaceOf, specOf } from '../model/object';
 import { type BuiltInKind, builtInKindOf, type Scopes } from '../model/scope';
 import { isSkipped } from '../model/sync-options';
 import { isEqual } from '../plan/equal';
-import { ARGO_CD_API, type Destination, inNamespace } from './application';
+import { ARGO_CD_API, type Destination } from './application';
 import { mergeProjects } from './merge';
 import type { ArgoCd, ProjectSettings } from './settings';
 
@@ -163,7 +163,7 @@ export function appProject(argoCd: ArgoCd, props: ProjectProps): KubeObject {
     },
     spec: {
       sourceRepos: [argoCd.repoUrl],
-      destinations: namespacesIn(all).map((namespace) => inNamespace(destination, namespace)),
+      destinations: namespacesIn(all).map((namespace) => merged(destination, { namespace })),
       ...whitelists(kindsIn(all, 'kind'), kindsIn(all, 'cluster-kind')),
       ...nonEmpty(withoutUndefined({ syncWindows, roles })),
     },

@@ -86,6 +86,17 @@ export function gather<Item, Result>(items: Iterable<Item>, resultsOf: (item: It
   return all;
 }
 
+/**
+ * `{ ...first, ...second }`, for places that every object passes. Where such a literal sees few shapes, Node 20 gives
+ * each result a hidden class of its own, which slows all that reads it. This one sees many.
+ */
+export function merged<First extends object | undefined, Second extends object | undefined>(
+  first: First,
+  second: Second,
+): NonNullable<First> & NonNullable<Second> {
+  return { ...first, ...second } as NonNullable<First> & NonNullable<Second>;
+}
+
 /** A copy of `root` with one nested field replaced. */
 export function withValueAt<Root>(root: Root, [field, ...rest]: readonly string[], value: unknown): Root {
   if (field === undefined) return value as Root;

@@ -12,7 +12,7 @@ import { unsetValue } from '../checks/rules/unset-value';
 import { runRules } from '../checks/run';
 import { ValidatedObjects } from '../checks/validated-objects';
 import { type ClusterFacts, poolsOf } from '../model/cluster';
-import { compareText, gather, uniqueBy } from '../model/collections';
+import { compareText, gather, merged, uniqueBy } from '../model/collections';
 import { describe, type KubeObject } from '../model/object';
 import { type ObjectFile, objectsIn } from '../model/object-file';
 import { ObjectIndex } from '../model/object-index';
@@ -211,7 +211,7 @@ function attribute(findings: readonly Finding[], environments: readonly (string 
   return findings.flatMap((finding) =>
     finding.environments
       ? finding
-      : environments.map((name) => (name ? { ...finding, environments: [name] } : finding)),
+      : environments.map((name) => (name ? merged(finding, { environments: [name] }) : finding)),
   );
 }
 

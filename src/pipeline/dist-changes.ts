@@ -34,7 +34,7 @@ export function updatesIn(
 ): DistChanges {
   const changed = files.filter(({ path, text }) => dist.readReplaceable(path, listing, stored?.fileAt(path)) !== text);
   return {
-    ...NO_CHANGES,
+    findings: [],
     changed,
     changes: changed.map(({ path }) => ({ path, action: listing.has(path) ? 'changed' : 'added' })),
   };

@@ -8,7 +8,7 @@ import { componentsOf, type Environment, type Fleet, waiversOf } from '../fleet/
 import { selectNames } from '../fleet/select';
 import { Inventory } from '../inventory/read';
 import { mergeFacts, serverKeyOf } from '../model/cluster';
-import { groupBy, remember, sortedUnique } from '../model/collections';
+import { groupBy, merged, remember, sortedUnique } from '../model/collections';
 import { FleetError } from '../model/error';
 import { renderComponents } from '../release/build';
 import type { StoredRelease } from '../release/read';
@@ -111,22 +111,20 @@ export class Project {
   /** What these environments say about the cluster that they share. */
   settingsOf(names: readonly string[]): ClusterSettings {
     const { inventories, ...declared } = this.declaredBy(names);
-    return {
-      ...declared,
+    return merged(declared, {
       inventory: inventories.map((path) => this.inventoryAt(path).file),
-      promisesOf: (name) => this.environments.get(name ?? '')?.survives,
-      rulesOf: (name) => this.rulesOf(name),
-    };
+      promisesOf: (name?: string) => this.environments.get(name ?? '')?.survives,
+      rulesOf: (name?: string) => this.rulesOf(name),
+    });
   }
 
   /** All of a server's settings that the built-in rules read, as plain data. No inventory is parsed for it. */
   describeSettingsOf(server: string, releases: readonly Release[]): object {
     const { inventories, ...declared } = this.declaredBy(this.clusters.get(server) ?? []);
-    return {
-      ...declared,
+    return merged(declared, {
       inventories: inventories.map((path) => [path, this.inventoryAt(path).digest]),
       promises: releases.map(({ environment }) => this.environments.get(environment ?? '')?.survives),
-    };
+    });
   }
 
   rulesOf(name: string | undefined): Rule[] {

@@ -207,7 +207,7 @@ class ClusterSynth {
           own.map(({ path }) => path),
         ),
       ]);
-      return { ...changes, member, next, findings: findings.map((finding) => ({ ...finding, environments: [name] })) };
+      return { member, next, ...changes, findings: findings.map((finding) => ({ ...finding, environments: [name] })) };
     });
   }
 

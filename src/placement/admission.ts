@@ -1,4 +1,4 @@
-import { groupBy, remember, valueAt } from '../model/collections';
+import { groupBy, merged, remember, valueAt } from '../model/collections';
 import { PROJECT_NODE_SELECTOR } from '../model/keys';
 import type { Container, PodSpec, ResourceRequirements, Toleration } from '../model/kubernetes.generated';
 import { annotationOf, type KubeObject, type Labels, nameOf, namespaceOf, readLabels, specOf } from '../model/object';
@@ -76,14 +76,12 @@ export class Admission {
   admit({ kind, namespace, pod }: Pick<Workload, 'kind' | 'namespace' | 'pod'>): PodSpec {
     const runtimeClass = pod.runtimeClassName ? this.runtimeClassOf(pod) : undefined;
     const isDaemon = kind === 'DaemonSet';
-    // A spread that is followed by new fields gives each result a hidden class of its own, which slows every reader.
-    return Object.assign({}, pod, this.withDefaultResources(namespace, pod), {
+    return merged(this.withDefaultResources(namespace, pod), {
       overhead: pod.overhead ?? runtimeClass?.overhead?.podFixed,
-      nodeSelector: {
-        ...this.projectSelector(namespace),
-        ...runtimeClass?.scheduling?.nodeSelector,
-        ...pod.nodeSelector,
-      },
+      nodeSelector: merged(
+        merged(this.projectSelector(namespace), runtimeClass?.scheduling?.nodeSelector),
+        pod.nodeSelector,
+      ),
       tolerations: [
         ...(pod.tolerations ?? []),
         ...(runtimeClass?.scheduling?.tolerations ?? []),
@@ -102,18 +100,18 @@ export class Admission {
       : undefined;
   }
 
-  private withDefaultResources(namespace: string, pod: PodSpec): Partial<PodSpec> | undefined {
+  private withDefaultResources(namespace: string, pod: PodSpec): PodSpec {
     const range = this.limitRanges
       .get(namespace)
       ?.flatMap((object) => specOf<LimitRange>(object).limits ?? [])
       .find(({ type }) => type === 'Container');
-    if (!range) return undefined;
+    if (!range) return pod;
     const limits = { ...range.max, ...range.default };
     const fill = (container: Container): Container => {
       const own = (field: string): Quantities => valueAt(container, ['resources', field]) as Quantities;
       const requests = { ...range.min, ...limits, ...range.defaultRequest, ...own('limits'), ...own('requests') };
       return { ...container, resources: { limits: { ...limits, ...own('limits') }, requests } };
     };
-    return { containers: pod.containers.map(fill), initContainers: pod.initContainers?.map(fill) };
+    return { ...pod, containers: pod.containers.map(fill), initContainers: pod.initContainers?.map(fill) };
   }
 }

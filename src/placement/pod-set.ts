@@ -1,4 +1,4 @@
-import { remember } from '../model/collections';
+import { merged, remember } from '../model/collections';
 import { PER_POD_LABEL, REQUIRED, REVISION_LABELS } from '../model/keys';
 import type { PodAffinityTerm, PodSpec, Taint, TopologySpreadConstraint } from '../model/kubernetes.generated';
 import { type KubeObject, type Labels, specOf } from '../model/object';
@@ -93,7 +93,7 @@ export class PodSet {
     this.namespace = workload.namespace;
     this.volumes = pods ? volumesOfPods(workload, pods, snapshot.claims) : volumesOf(workload, () => snapshot.claims);
     const forOnePod = this.volumes.shared.filter(({ isForOnePod }) => isForOnePod);
-    const labels = pods ? workload.podLabels : { ...workload.podLabels, ...controllerLabels(workload, revision) };
+    const labels = pods ? workload.podLabels : merged(workload.podLabels, controllerLabels(workload, revision));
     this.labels = forOnePod.length > 0 ? Object.assign({}, labels, ...forOnePod.map(userLabelOf)) : labels;
     this.pod = snapshot.admission.admit(workload);
     this.isDaemon = workload.kind === 'DaemonSet';

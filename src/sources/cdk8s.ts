@@ -11,6 +11,7 @@ import { forbidExit } from './forbid-exit';
 import { withSafeHooks } from './hooks';
 import { FirstResolver, shortcutHolds } from './resolver';
 import { mistakeIn } from './returned';
+import { warmUpCdk8s } from './warm-up';
 import { apiObjectsAmong, wavesOf } from './waves';
 
 export interface ComponentOutput {
@@ -39,6 +40,7 @@ export class ComponentChart {
 
   build(): ComponentOutput {
     const { name, app } = this;
+    warmUpCdk8s();
     // The environment's name stays out of the path, so the names that cdk8s derives from it are alike everywhere.
     const returned = this.run(new Chart(app, name, { namespace: this.namespace }));
     const objects = this.serialise();

@@ -15,6 +15,11 @@ function mostPodsAt(podSet: PodSet): (node: ClusterNode) => number {
   return (node) => (wanted > 0 && podSet.isKeptApartAt(node) ? 1 : Math.min(wanted, podSet.slotsAt(node)));
 }
 
+/** Among members with equal requests, equal for those of which `mostPodsAt` says the same. */
+function likenessOf(member: PodSet): unknown {
+  return member.apart.length > 0 || member.hostPorts.length > 0 ? member : member.wanted;
+}
+
 /** The pressure from a set of workloads that one another's priority cannot remove. */
 export class ResourceContention {
   /** On each node, the load if every pod that can go there does. */
@@ -43,7 +48,7 @@ export class ResourceContention {
     }
     this.shapes = [...groupBy(mobile, ({ shape }) => shape).values()];
     for (const sharing of this.shapes.flatMap((shape) => [...groupBy(shape, ({ eligible }) => eligible).values()])) {
-      for (const alike of groupBy(sharing, (member) => (member.apart.length > 0 ? member : member.wanted)).values()) {
+      for (const alike of groupBy(sharing, likenessOf).values()) {
         const podsAt = mostPodsAt(alike[0]);
         this.worst.add(alike[0], (node) => alike.length * podsAt(node));
       }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Bounds } from '../../../src/placement/bounds';
+import { HostileOrders } from '../../../src/placement/hostile-order';
 import { LowerBounds } from '../../../src/placement/lower-bounds';
 import { Placement } from '../../../src/placement/placement';
 import { PodSet } from '../../../src/placement/pod-set';
@@ -28,7 +29,15 @@ function everyOrder({ workloads, snapshot }) {
 
 test('every bound and every answer holds for every order of scheduling', { timeout: 600_000 }, () => {
   const cases = sampleCases(RECIPE, 1200);
-  const tally = { tooLarge: 0, counts: 0, exactCounts: 0, rollouts: 0, rolloutsTooLarge: 0, boundedRollouts: 0 };
+  const tally = {
+    tooLarge: 0,
+    counts: 0,
+    exactCounts: 0,
+    rollouts: 0,
+    rolloutsTooLarge: 0,
+    boundedRollouts: 0,
+    shortOrders: 0,
+  };
   for (const each of cases) {
     const placement = new Placement(each.objects);
     const played = everyOrder(placement);
@@ -36,6 +45,7 @@ test('every bound and every answer holds for every order of scheduling', { timeo
     // A copy, since working out the bounds narrows the pod sets.
     const podSets = placement.workloads.map((workload) => new PodSet(workload, placement.snapshot));
     const bounds = new Bounds(podSets, placement.nodes);
+    const hostile = new HostileOrders(bounds);
     for (const [index, own] of played ? podSets.entries() : []) {
       const label = `${own.workload.name} in ${JSON.stringify(each.objects)}`;
       const { scheduled, atMost, rollout, nodes } = placement.outcomes[index];
@@ -54,6 +64,9 @@ test('every bound and every answer holds for every order of scheduling', { timeo
       ).toBe(true);
       expect(nodes, label).toEqual(expect.arrayContaining([...used]));
       if (scheduled !== null) expect([...counts], label).toEqual([scheduled]);
+      const short = min < max && !own.doubt ? hostile.against(own) : undefined;
+      if (short) expect([...counts], `the order against ${label}`).toContain(short.running(own));
+      tally.shortOrders += Number(short !== undefined);
       tally.counts++;
       tally.exactCounts += Number(scheduled !== null || counts.size > 1);
 
@@ -69,5 +82,6 @@ test('every bound and every answer holds for every order of scheduling', { timeo
   expect(tally.tooLarge).toBeLessThan(cases.length / 100);
   expect(tally.rolloutsTooLarge).toBeLessThan(tally.rollouts / 25);
   expect(tally.exactCounts).toBeGreaterThan(tally.counts * 0.95);
+  expect(tally.shortOrders).toBeGreaterThan(100);
   expect(tally.boundedRollouts).toBeGreaterThan(tally.rollouts / 2);
 });

@@ -21,6 +21,22 @@ test.each([
   }
 });
 
+test.each([
+  [4, 60, 0.68],
+  [30, 150, 0.8],
+  [100, 400, 0.8],
+  [500, 1000, 0.68],
+])(
+  'on %i workers with %i large workloads at a load of %d, the search gives up on at most 3%',
+  (workers, workloads, load) => {
+    const open = check(loadedCluster({ workers, workloads, load })).filter(({ rule }) => rule === 'unschedulable');
+    expect(open.length).toBeGreaterThan(0.05 * workloads);
+    expect(open.filter(({ message }) => !message.includes('can crowd it out of')).length).toBeLessThan(
+      0.03 * workloads,
+    );
+  },
+);
+
 test('on six workers, only pods that need several nodes are undecided, each with an order that shows why', () => {
   const findings = check(loadedCluster({ workers: 6, workloads: 75, load: 0.68 })).filter(
     ({ rule }) => rule === 'unschedulable',
@@ -39,6 +55,13 @@ test('pods that are heavy in CPU and in memory are spent once, and not once for 
   const both = container({ resources: { requests: { cpu: '1', memory: '4Gi' } } });
   const placed = place([...nodes(30), ...times(100, (index) => deployment(`w${index}`, 2, both))]).workloads;
   expect(new Set(placed.map(({ scheduled, rollout }) => `${scheduled} ${rollout}`))).toEqual(new Set(['2 completes']));
+});
+
+test('a workload with a host port does not stand for a like one without', () => {
+  const withPort = container({ resources: { requests: { cpu: '4' } }, ports: [{ containerPort: 80, hostPort: 80 }] });
+  const workloads = [deployment('port', 2, withPort), deployment('plain', 2, requesting(4))];
+  for (const each of [workloads, workloads.toReversed()])
+    expect(place([...nodes(1), ...each]).workloads.find(({ name }) => name === 'plain').scheduled).toBe(null);
 });
 
 describe('where the order matters', () => {

@@ -19,6 +19,8 @@ export interface Range {
   readonly max: number;
 }
 
+type Phase = 'install' | 'rollout';
+
 /** Bounds on what each workload of a cluster can place, given all the others. It narrows the pod sets' nodes. */
 export class Bounds {
   readonly relationsOf: RelationsOf;
@@ -30,7 +32,7 @@ export class Bounds {
   private readonly settled = new Set<PodSet>();
   private readonly highestPreemption: number;
   private knownPreemptors?: readonly PodSet[];
-  private readonly settledLoads = new Map<number, Load>();
+  private readonly settledLoads = new Map<string, Load>();
 
   /** With `daemonSetsFirst`, no DaemonSet is kept out by the mere room that other workloads take. */
   constructor(
@@ -64,8 +66,8 @@ export class Bounds {
     return this.settled.has(own);
   }
 
-  /** The workloads that `own` cannot preempt, itself included. */
-  contentionOf(own: PodSet, preemptsBelow = own.preemptsBelow): ResourceContention {
+  /** The workloads that `own` cannot count on preempting, itself included. */
+  contentionOf(own: PodSet, preemptsBelow = this.surelyPreemptsBelow(own)): ResourceContention {
     // An unknown priority is NaN, and so never below.
     const members = (): PodSet[] => this.podSets.filter(({ priority }) => !(priority < preemptsBelow));
     return remember(this.contentions, preemptsBelow, () => new ResourceContention(members(), this.nodes));
@@ -96,25 +98,30 @@ export class Bounds {
     });
   }
 
-  /** How many of its pods a node holds beside the settled ones. */
-  bestSlots(own: PodSet): (node: ClusterNode) => number {
-    const load = remember(this.settledLoads, own.preemptsBelow, () => {
+  /**
+   * How many of its pods a node holds beside the settled ones. No pod of an install preempts a settled DaemonSet, but
+   * the extra pod of a rollout may.
+   */
+  bestSlots(own: PodSet, phase: Phase = 'install'): (node: ClusterNode) => number {
+    const givesWay = (other: PodSet): boolean => (phase === 'rollout' || !!other.boundTo) && own.canPreempt(other);
+    const load = remember(this.settledLoads, `${phase} ${own.preemptsBelow}`, () => {
       const staying = new Load(this.nodes.length);
-      for (const other of this.settled) if (!other.boundTo || !own.canPreempt(other)) staying.add(other);
+      for (const other of this.settled) if (!givesWay(other)) staying.add(other);
       return staying;
     });
     return load.slotsFor(own, () => Number(this.settled.has(own)));
   }
 
-  /** An upper bound, counting up to `limit`, under the terms that `applies` accepts. */
-  possibly(own: PodSet, limit: number, applies?: (term: PodTerm) => boolean): number {
+  /** An upper bound, counting up to `limit`. A rollout's pods are of two revisions, so it leaves out the terms that see only one. */
+  possibly(own: PodSet, limit: number, phase: Phase = 'install'): number {
+    const applies = ({ perRevision }: PodTerm): boolean => phase === 'install' || !perRevision;
     const limits = this.limitsOf(own, applies);
     const staysTogether =
       own.affinity.length > 0 &&
       !own.doubt &&
       this.relationsOf(own).providers.length === 0 &&
       limits.spreads.length === 0 &&
-      !own.affinity.some((term) => applies?.(term) === false);
+      own.affinity.every(applies);
     const topologies = [
       ...(staysTogether ? own.affinity.map(({ domains }) => domains) : []),
       ...topologiesOf(own.volumes.shared),
@@ -124,7 +131,7 @@ export class Bounds {
     const withVolumes = own.isOrdered ? lacksNode.indexOf(true) : lacksNode.length - sum(lacksNode, Number);
     return Math.min(
       lacksNode.includes(true) ? withVolumes : limit,
-      greatest(areas, (nodes) => this.holds(own, nodes, limits, limit)),
+      greatest(areas, (nodes) => this.holds(own, nodes, limits, limit, phase)),
     );
   }
 
@@ -168,8 +175,13 @@ export class Bounds {
     return { countedBy: countedDuring(own, undefined), apart: own.apart.filter(applies), spreads, shared };
   }
 
-  private holds(own: PodSet, nodes: Area, limits: Limits, limit: number): number {
-    const best = this.bestSlots(own);
+  /** The scheduler tries a node with all lower priorities gone, so a pod cannot preempt beside one that it must join. */
+  private surelyPreemptsBelow(own: PodSet): number {
+    return this.relationsOf(own).providers.some((each) => own.canPreempt(each)) ? -Infinity : own.preemptsBelow;
+  }
+
+  private holds(own: PodSet, nodes: Area, limits: Limits, limit: number, phase?: Phase): number {
+    const best = this.bestSlots(own, phase);
     return atMost({ nodes, slotsAt: (node) => Math.min(best(node), own.slotsAt(node)), lost: 0 }, limits, limit);
   }
 

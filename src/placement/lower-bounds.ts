@@ -17,6 +17,15 @@ import type { PodSet } from './pod-set';
 /** Any one of them gives a valid bound, so trying more only costs time. */
 const MAX_PROVIDERS_TRIED = 8;
 
+interface Options {
+  readonly withoutPreemption?: boolean;
+  /**
+   * Whether all its pods ran before the outage.
+   * @default - those of every workload did
+   */
+  readonly ranWhole?: (own: PodSet) => boolean;
+}
+
 export class LowerBounds {
   private readonly known = new Map<PodSet, number>();
   private readonly available = new Map<Area, Area>();
@@ -25,7 +34,7 @@ export class LowerBounds {
   constructor(
     private readonly bounds: Bounds,
     private readonly outage?: Outage,
-    private readonly options: { readonly withoutPreemption?: boolean } = {},
+    private readonly options: Options = {},
   ) {}
 
   /** Out of the pods that it wants. */
@@ -74,10 +83,11 @@ export class LowerBounds {
   /**
    * Whether a pod may need a node again, after its volumes have been made. DaemonSets are taken to come before
    * volumes, as the volume's own driver is one. Otherwise any critical one could preempt any pod with a volume.
+   * One that must join other pods cannot come first.
    */
   private mayMove(own: PodSet): boolean {
     const preempts = (other: PodSet): boolean =>
-      !other.isDaemon && other.canPreempt(own) && other.reach.overlaps(own.reach);
+      (!other.isDaemon || other.affinity.length > 0) && other.canPreempt(own) && other.reach.overlaps(own.reach);
     return this.outage !== undefined || this.bounds.preemptors.some(preempts);
   }
 
@@ -113,7 +123,10 @@ export class LowerBounds {
     const alike = [...groupBy(perPod.keys(), (ordinal) => kinds[ordinal]).values()];
     const tied = sum(alike, (pods) => (usableBy(own, perPod[pods[0]] ?? []).some(isNear) ? pods.length : 0));
     // Volumes that wait for a pod are made only where their pods ran side by side.
-    const wereSideBySide = this.outage && perPod.flat().every(({ topology, isImmediate }) => topology && !isImmediate);
+    const wereSideBySide =
+      this.outage &&
+      this.options.ranWhole?.(own) !== false &&
+      perPod.flat().every(({ topology, isImmediate }) => topology && !isImmediate);
     const isWholeDomains = own.eligible.every((node) => inArea.has(node) || !isNear(node));
     return wereSideBySide && isWholeDomains ? Math.min(tied, this.bounds.mostIn(own, area)) : tied;
   }

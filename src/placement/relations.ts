@@ -13,6 +13,8 @@ export interface Relations {
   providers: readonly PodSet[];
   /** For each spread constraint, the others whose pods it counts. */
   readonly counted: Map<Spread, readonly PodSet[]>;
+  /** Those that may preempt its pods to even out a spread that counts them. */
+  readonly preemptorsBySpread: Set<PodSet>;
   /** Those that may be first to mount one of its claims, and so decide where the volume is made. */
   readonly sharers: Set<PodSet>;
   /** Why a link cannot be told from the input. */
@@ -25,8 +27,10 @@ export function rivalsIn({ rivals }: Relations): Set<PodSet> {
   return new Set([...rivals.values()].flatMap((podSets) => [...podSets]));
 }
 
-export function relatedTo({ rivals, providers, counted, sharers }: Relations): PodSet[] {
-  return [...rivals.values(), providers, ...counted.values(), sharers].flatMap((related) => [...related]);
+export function relatedTo({ rivals, providers, counted, preemptorsBySpread, sharers }: Relations): PodSet[] {
+  return [...rivals.values(), providers, ...counted.values(), preemptorsBySpread, sharers].flatMap((related) => [
+    ...related,
+  ]);
 }
 
 /** Whether its pods need nothing of a node's other pods, and keep none away, but for the room that they take. */
@@ -46,7 +50,13 @@ export function usersOfClaims(podSets: readonly PodSet[]): Map<Claim, PodSet[]> 
 export function relate(podSets: readonly PodSet[]): RelationsOf {
   const all = new Map<PodSet, Relations>();
   const of: RelationsOf = (podSet) =>
-    remember(all, podSet, () => ({ rivals: new Map(), providers: [], counted: new Map(), sharers: new Set() }));
+    remember(all, podSet, () => ({
+      rivals: new Map(),
+      providers: [],
+      counted: new Map(),
+      preemptorsBySpread: new Set(),
+      sharers: new Set(),
+    }));
   const addRival = (own: PodSet, rival: PodSet, domains?: Domains): unknown =>
     remember(of(own).rivals, domains, () => new Set()).add(rival);
   const present = podSets.filter(({ wanted }) => wanted > 0);
@@ -74,7 +84,11 @@ export function relate(podSets: readonly PodSet[]): RelationsOf {
         addRival(other, own, term.domains);
       }
     }
-    for (const spread of own.spreads) of(own).counted.set(spread, othersSelectedBy(spread.term, own));
+    for (const spread of own.spreads) {
+      const counted = othersSelectedBy(spread.term, own);
+      of(own).counted.set(spread, counted);
+      for (const other of counted) if (own.canPreempt(other)) of(other).preemptorsBySpread.add(own);
+    }
     const [first] = own.affinity;
     if (!first) continue;
     // The scheduler counts only pods that match every term.

@@ -27,7 +27,7 @@ export interface Install {
 function daemonSetRollout(own: PodSet, bounds: Bounds): Rollout {
   if (!daemonSetSurges(own.workload) || own.eligible.length === 0) return 'completes';
   // With a surge, each new pod has to run beside the old one.
-  const [best, safe] = [bounds.bestSlots(own), bounds.contentionOf(own).safeSlots(own)];
+  const [best, safe] = [bounds.bestSlots(own, 'rollout'), bounds.contentionOf(own).safeSlots(own)];
   const repelsOldPod = own.apart.some(({ perRevision }) => !perRevision);
   if (
     own.hostPorts.length > 0 ||
@@ -117,7 +117,7 @@ export function boundedRollout(own: PodSet, { bounds, later }: Pick<Install, 'bo
     ((revisionsAlike || unavailable >= replicas) && later.upTo(own, needed) >= needed) ||
     (revisionsUnrelated && later.upTo(own, replicas, replicas) >= replicas);
   if (hasRoom) return own.volumes.topologyDoubt ? 'unknown' : 'completes';
-  return bounds.possibly(own, needed, ({ perRevision }) => !perRevision) < needed ? 'deadlocks' : 'unknown';
+  return bounds.possibly(own, needed, 'rollout') < needed ? 'deadlocks' : 'unknown';
 }
 
 const BY_ORDER = 'that depends on where the pods are, and on the order in which they are replaced';

@@ -15,16 +15,18 @@ function everyOrder({ workloads, snapshot }) {
   const allowance = { left: 12_000_000, perSearch: 4_000_000 };
   const search = new Search(new Scheduler(members), members, allowance);
   const daemons = search.pods.filter(({ podSet }) => podSet.isDaemon);
-  const mayStrand = daemons.some(({ podSet }) =>
-    members.some((other) => podSet.canPreempt(other) && other.volumes.all.length > 0),
+  const leavesTraces = ({ volumes, spreads }) => volumes.all.length + spreads.length > 0;
+  const daemonSetsFirst = daemons.some(({ podSet }) =>
+    members.some((other) => podSet.canPreempt(other) && leavesTraces(other)),
   );
-  // The model's one assumption: a DaemonSet that could preempt a pod with a volume is there before that volume.
+  // The model's one assumption: a DaemonSet is there before a pod with a volume or a spread that it could preempt.
   const next = (state) => {
-    const waits = mayStrand && search.placements(state, daemons).length > 0;
-    return search.placements(state, waits ? search.pods.filter(({ claims }) => claims.length === 0) : search.pods);
+    const waits = daemonSetsFirst && search.placements(state, daemons).length > 0;
+    const mayGo = ({ podSet }) => !waits || podSet.isDaemon || !leavesTraces(podSet);
+    return search.placements(state, search.pods.filter(mayGo));
   };
   const ends = search.endStates([search.save()], { next, roleOf: ({ index }) => index });
-  return ends && { members, fixed: [], search, ends, allowance };
+  return ends && { members, fixed: [], search, ends, allowance, daemonSetsFirst };
 }
 
 test('every bound and every answer holds for every order of scheduling', { timeout: 600_000 }, () => {
@@ -64,7 +66,7 @@ test('every bound and every answer holds for every order of scheduling', { timeo
       ).toBe(true);
       expect(nodes, label).toEqual(expect.arrayContaining([...used]));
       if (scheduled !== null) expect([...counts], label).toEqual([scheduled]);
-      const short = min < max && !own.doubt ? hostile.against(own) : undefined;
+      const short = min < max && !own.doubt && !played.daemonSetsFirst ? hostile.against(own) : undefined;
       if (short) expect([...counts], `the order against ${label}`).toContain(short.running(own));
       tally.shortOrders += Number(short !== undefined);
       tally.counts++;

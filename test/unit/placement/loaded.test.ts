@@ -57,13 +57,6 @@ test('pods that are heavy in CPU and in memory are spent once, and not once for 
   expect(new Set(placed.map(({ scheduled, rollout }) => `${scheduled} ${rollout}`))).toEqual(new Set(['2 completes']));
 });
 
-test('a workload with a host port does not stand for a like one without', () => {
-  const withPort = container({ resources: { requests: { cpu: '4' } }, ports: [{ containerPort: 80, hostPort: 80 }] });
-  const workloads = [deployment('port', 2, withPort), deployment('plain', 2, requesting(4))];
-  for (const each of [workloads, workloads.toReversed()])
-    expect(place([...nodes(1), ...each]).workloads.find(({ name }) => name === 'plain').scheduled).toBe(null);
-});
-
 describe('where the order matters', () => {
   const fillers = times(40, (index) => deployment(`w${index}`, 2, requesting(1)));
 

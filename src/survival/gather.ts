@@ -8,6 +8,19 @@ import type { RunningCluster } from './running-cluster';
 /** Room is made on no more nodes than this. */
 const NODES_CLEARED = 4;
 
+/** The others that join these workloads' pods or spread by them, and those that do so in turn. */
+function dependentsOf({ podSets, bounds }: RunningCluster, moved: readonly PodSet[]): PodSet[] {
+  const candidates = podSets.filter(({ affinity, spreads }) => affinity.length + spreads.length > 0);
+  const found = new Set(moved);
+  for (const followed of found) {
+    for (const candidate of candidates) {
+      const { providers, counted } = bounds.relationsOf(candidate);
+      if ([providers, ...counted.values()].some((each) => each.includes(followed))) found.add(candidate);
+    }
+  }
+  return [...found].filter((each) => !moved.includes(each));
+}
+
 /**
  * Changes the cluster's example into another placement that can come about, with as many pods of `own` on `nodes`
  * as it can. False if that fails, in which case the example is left broken. So call it within `trying`.
@@ -45,6 +58,13 @@ export function gatherOn(cluster: RunningCluster, own: PodSet, nodes: readonly C
   for (const pod of pods) {
     const accepts = example.filterFor(pod);
     example.move(pod, targets.find(accepts) ?? clearedFor(pod) ?? own.eligible.find(accepts));
+  }
+  // A pod that went where it did because of a moved one has to find its place again.
+  for (const pod of dependentsOf(cluster, [own, ...displaced.map(({ podSet }) => podSet)]).flatMap((each) =>
+    example.podsOf(each).filter(isFree),
+  )) {
+    example.move(pod, undefined);
+    displaced.push(pod);
   }
   let hasPreempted = false;
   const left = scheduleInPlainOrder(example, displaced, (pod) => {

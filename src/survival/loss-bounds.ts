@@ -30,9 +30,19 @@ function knownNodesOf(cluster: RunningCluster, own: PodSet): ClusterNode[] | und
   return known.length > 0 || cluster.isKnown ? known : undefined;
 }
 
+/** Whether a pod that has no node yet may preempt one of those that the input shows, before the event. */
+function mayBeMovedFirst(cluster: RunningCluster, own: PodSet): boolean {
+  const hasPending = (other: PodSet): boolean => cluster.member(other).known.filter(Boolean).length < other.wanted;
+  return (
+    !cluster.isKnown &&
+    cluster.bounds.mayBePreempted(own) &&
+    cluster.bounds.preemptors.some((other) => other.canPreempt(own) && hasPending(other))
+  );
+}
+
 export function fewestKept(cluster: RunningCluster, own: PodSet, lost: ReadonlySet<ClusterNode>): number {
   const known = knownNodesOf(cluster, own);
-  if (known) return sum(known, (node) => Number(!lost.has(node)));
+  if (known) return mayBeMovedFirst(cluster, own) ? 0 : sum(known, (node) => Number(!lost.has(node)));
   const atRisk = [...lost].filter((node) => own.accepts(node));
   return own.usesOtherScheduler ? 0 : Math.max(0, cluster.runningBefore(own).min - cluster.bounds.mostIn(own, atRisk));
 }
@@ -43,7 +53,7 @@ function keepsOf(cluster: RunningCluster, own: PodSet, lost: ReadonlySet<Cluster
     cluster.runningBefore(own).max,
     knownNodesOf(cluster, own),
   ];
-  if (known) return { min, max: min + Math.max(0, before - known.length) };
+  if (known) return { min, max: mayBeMovedFirst(cluster, own) ? before : min + Math.max(0, before - known.length) };
   return { min, max: own.usesOtherScheduler ? own.wanted : Math.min(before, cluster.bounds.mostIn(own, left)) };
 }
 

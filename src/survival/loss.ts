@@ -109,9 +109,16 @@ export class Loss {
     const hasWideRivals = [...bounds.relationsOf(own).rivals.keys()].some((domains) => domains && domains.widest > 1);
     if (own.affinity.length > 0 || bounds.limitsOf(own).shared.length > 0 || hasWideRivals || own.usesOtherScheduler)
       return undefined;
-    return example.trying(() =>
-      gatherOn(this.cluster, own, this.nodes) ? this.play(example, example.podsOf(own), [own]).get(own) : undefined,
-    );
+    return example.trying(() => {
+      if (!gatherOn(this.cluster, own, this.nodes)) return undefined;
+      const first = this.play(example, example.podsOf(own), [own]).get(own) as Example;
+      const lost = first.recovers < own.wanted ? this.nodes.flatMap((node) => example.podsOn(node)) : [];
+      if (!lost.some((pod) => this.isRescheduled(pod) && pod.podSet.preemptsBelow > bounds.lowestPriority))
+        return first;
+      // One that comes later may preempt a pod, and leave room to spare.
+      const last = this.play(example, [...lost, ...example.podsOf(own)], [own]).get(own) as Example;
+      return { ...last, keeps: first.keeps };
+    });
   }
 
   /** Removes those of `pods` that are on lost nodes, and gives all of them that wait for a new node. */

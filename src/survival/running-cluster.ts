@@ -122,7 +122,8 @@ export class RunningCluster {
   during(outage: Outage): OutageBounds {
     const nodes = [...(outage.nodes ?? [])].map(({ index }) => this.classes[index] ?? 0).sort();
     return remember(this.outages, JSON.stringify({ ...outage, nodes }), () => {
-      const unaided = new LowerBounds(this.bounds, outage, { withoutPreemption: true });
+      const ranWhole = (own: PodSet): boolean => this.runningBefore(own).min === own.wanted;
+      const unaided = new LowerBounds(this.bounds, outage, { ranWhole, withoutPreemption: true });
       const lowest = this.bounds.lowestPriority;
       let below: number | undefined;
       const preemptors = (): PodSet[] =>
@@ -133,7 +134,7 @@ export class RunningCluster {
             (this.member(own).isEvicted ? unaided.of(own) : this.runningBefore(own).min) < own.wanted,
         );
       return {
-        lower: new LowerBounds(this.bounds, outage),
+        lower: new LowerBounds(this.bounds, outage, { ranWhole }),
         mayPreempt: ({ priority }) => {
           below ??= lowest + greatest(preemptors(), ({ preemptsBelow }) => preemptsBelow - lowest);
           return priority < below;

@@ -25,8 +25,8 @@ export interface Interaction extends Group {
 }
 
 /** Those that can take room that `own` might need. */
-function* competitorsOf(own: PodSet, bounds: Bounds): Iterable<PodSet> {
-  const contention = bounds.contentionOf(own);
+function* competitorsOf(own: PodSet, bounds: Bounds, withoutPreemption = false): Iterable<PodSet> {
+  const contention = bounds.contentionOf(own, withoutPreemption ? -Infinity : undefined);
   const safeSlots = contention.safeSlots(own);
   // Twice the replicas, since the old and the new pods of a rollout may share a node.
   const needed = own.isDaemon ? 1 : 2 * own.wanted;
@@ -38,16 +38,34 @@ function* competitorsOf(own: PodSet, bounds: Bounds): Iterable<PodSet> {
   }
 }
 
-/** Undefined if the group is too large to search, or depends on something that is not modelled. */
-export function groupAround(starts: readonly PodSet[], bounds: Bounds): Group | undefined {
+/** Those that may preempt its pods, each with those that can leave it no other way. */
+function* preemptorsOf(own: PodSet, bounds: Bounds, preemptors: readonly PodSet[]): Iterable<PodSet> {
+  for (const other of preemptors) {
+    if (bounds.isSettled(other) || !other.canPreempt(own) || !other.reach.overlaps(own.reach)) continue;
+    yield other;
+    yield* competitorsOf(other, bounds, true);
+  }
+}
+
+/**
+ * Undefined if the group is too large to search, or depends on something that is not modelled. `preemptors` are those
+ * that may find no node without preempting.
+ */
+export function groupAround(
+  starts: readonly PodSet[],
+  bounds: Bounds,
+  preemptors: readonly PodSet[],
+): Group | undefined {
   const members = new Set(starts);
   const fixed = new Set<PodSet>();
   for (const member of members) {
     if (member.missingEvidence || member.eligible.length > MAX_NODES) return undefined;
     for (const other of relatedTo(bounds.relationsOf(member))) (other.boundTo ? fixed : members).add(other);
-    for (const other of competitorsOf(member, bounds)) {
-      (bounds.isSettled(other) && !members.has(other) ? fixed : members).add(other);
-      if (members.size > MAX_MEMBERS) return undefined;
+    for (const others of [competitorsOf(member, bounds), preemptorsOf(member, bounds, preemptors)]) {
+      for (const other of others) {
+        (bounds.isSettled(other) && !members.has(other) ? fixed : members).add(other);
+        if (members.size > MAX_MEMBERS) return undefined;
+      }
     }
   }
   const all = [...members];
@@ -83,7 +101,7 @@ export function interactionFinder(bounds: Bounds): (own: PodSet) => Interaction 
     return ends ? { ...group, search, ends, allowance } : null;
   }
   return (own) => {
-    const group = groupAround([own], bounds);
+    const group = groupAround([own], bounds, bounds.preemptors);
     const key = group && groupKeyOf(group, bounds);
     if (!group || (allowance.left <= 0 && !explored.has(key ?? ''))) return undefined;
     return remember(explored, key ?? '', () => explore(group)) ?? undefined;

@@ -20,7 +20,7 @@ export type BudgetVerdict = 'never blocks' | 'always blocks' | 'open';
 export class DrainBounds {
   private readonly drained: ReadonlySet<ClusterNode>;
   private readonly atOnce: number;
-  private readonly during: OutageBounds;
+  readonly during: OutageBounds;
   private allReturn?: boolean;
   private prospects?: Map<Pod, Prospect> | null;
 

@@ -31,17 +31,18 @@ export interface Possibilities {
 /** Drains the nodes of some pools in turn. */
 export class Drain {
   private readonly evictions: Evictions;
+  private readonly bounds: DrainBounds;
 
   constructor(
     private readonly cluster: RunningCluster,
     private readonly pools: readonly DrainedPool[],
   ) {
     this.evictions = new Evictions(cluster, pools);
+    this.bounds = new DrainBounds(cluster, pools, this.evictions);
   }
 
   answer(): DrainAnswer {
-    const bounds = new DrainBounds(this.cluster, this.pools, this.evictions);
-    const verdicts = new Map(this.cluster.budgets.map((budget) => [budget, bounds.verdictOn(budget)]));
+    const verdicts = new Map(this.cluster.budgets.map((budget) => [budget, this.bounds.verdictOn(budget)]));
     const having = (wanted: string): Budget<PodSet>[] =>
       this.cluster.budgets.filter((budget) => verdicts.get(budget) === wanted);
     const searched = this.independentParts(having('open')).map(({ budgets, group }) => ({
@@ -117,6 +118,7 @@ export class Drain {
       const group = groupAround(
         [...new Set(starts)].filter(({ boundTo }) => !boundTo),
         cluster.bounds,
+        this.bounds.during.preemptors(),
       );
       const linked = group?.members.flatMap((own) => cluster.budgetsOf(own).flatMap(({ covered }) => covered)) ?? [];
       if (

@@ -87,7 +87,7 @@ export class Loss {
     const known = this.exact.get(own);
     if (known || allowance.left <= 0) return known;
     allowance.left -= 4 * own.eligible.length;
-    const group = groupAround([own], bounds);
+    const group = groupAround([own], bounds, this.cluster.during(this.outage).preemptors());
     if (!group || group.members.some(recoveryDoubt)) return undefined;
     // One that failed would fail again.
     if (this.tried.size === this.tried.add(groupKeyOf(group, bounds)).size) return undefined;

@@ -18,6 +18,8 @@ import { type Member, membersOf } from './members';
 /** Closed forms for a time when some nodes are out. */
 export interface OutageBounds {
   readonly lower: LowerBounds;
+  /** The workloads that may find no node without preempting. */
+  preemptors(): readonly PodSet[];
   /** Whether a pod that has to move may be able to get a node only by preempting one of `own`. */
   mayPreempt(own: PodSet): boolean;
 }
@@ -126,15 +128,17 @@ export class RunningCluster {
       const unaided = new LowerBounds(this.bounds, outage, { ranWhole, withoutPreemption: true });
       const lowest = this.bounds.lowestPriority;
       let below: number | undefined;
-      const preemptors = (): PodSet[] =>
-        this.podSets.filter(
+      let found: readonly PodSet[] | undefined;
+      const preemptors = (): readonly PodSet[] =>
+        (found ??= this.podSets.filter(
           (own) =>
             own.preemptsBelow > lowest &&
             own.eligible.length > 0 &&
             (this.member(own).isEvicted ? unaided.of(own) : this.runningBefore(own).min) < own.wanted,
-        );
+        ));
       return {
         lower: new LowerBounds(this.bounds, outage, { ranWhole }),
+        preemptors,
         mayPreempt: ({ priority }) => {
           below ??= lowest + greatest(preemptors(), ({ preemptsBelow }) => preemptsBelow - lowest);
           return priority < below;

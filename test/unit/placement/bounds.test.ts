@@ -15,14 +15,14 @@ function everyOrder({ workloads, snapshot }) {
   const allowance = { left: 12_000_000, perSearch: 4_000_000 };
   const search = new Search(new Scheduler(members), members, allowance);
   const daemons = search.pods.filter(({ podSet }) => podSet.isDaemon);
-  const leavesTraces = ({ volumes, spreads }) => volumes.all.length + spreads.length > 0;
-  const daemonSetsFirst = daemons.some(({ podSet }) =>
-    members.some((other) => podSet.canPreempt(other) && leavesTraces(other)),
-  );
-  // The model's one assumption: a DaemonSet is there before a pod with a volume or a spread that it could preempt.
+  const dependsOnHistory = ({ volumes, spreads, affinity }) =>
+    volumes.all.length + spreads.length + affinity.length > 0;
+  const daemonSetsFirst =
+    members.some(dependsOnHistory) && daemons.some(({ podSet }) => members.some((other) => podSet.canPreempt(other)));
+  // The model's one assumption: a DaemonSet that could preempt is there before a pod with a volume, spread or affinity.
   const next = (state) => {
     const waits = daemonSetsFirst && search.placements(state, daemons).length > 0;
-    const mayGo = ({ podSet }) => !waits || podSet.isDaemon || !leavesTraces(podSet);
+    const mayGo = ({ podSet }) => !waits || podSet.isDaemon || !dependsOnHistory(podSet);
     return search.placements(state, search.pods.filter(mayGo));
   };
   const ends = search.endStates([search.save()], { next, roleOf: ({ index }) => index });

@@ -50,11 +50,12 @@ test("a surge pod may preempt a DaemonSet's, so the rollout does not deadlock", 
 
 test('a DaemonSet that waits for another pod can strand a pod on its volume', () => {
   const objects = [
-    ...nodes(2),
+    ...nodes(2, { tier: 'app' }),
+    node('other'),
     storageClass('local', LOCAL),
     claim('data', { storageClassName: 'local' }),
-    deployment('app', 1, { ...CRITICAL, nodeSelector: { [HOSTNAME]: 'n0' } }),
-    daemonSet('helper', { ...requesting(5), ...joining(term('app')), ...CRITICAL, nodeSelector: { [HOSTNAME]: 'n0' } }),
+    deployment('app', 1, { ...CRITICAL, nodeSelector: { tier: 'app' } }),
+    daemonSet('helper', { ...requesting(5), ...joining(term('app')), ...CRITICAL, nodeSelector: { tier: 'app' } }),
     deployment('db', 1, { ...requesting(5), ...mounting('data') }, { strategy: { type: 'Recreate' } }),
   ];
   expect(placed(objects, 'db').scheduled).toBe(null);

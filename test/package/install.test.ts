@@ -34,6 +34,11 @@ test('a fresh clone loads, renders the examples and stays clean', () => {
   expect(sh(clone, 'git status --short')).toBe('');
 });
 
+test('the bundle runs in strict mode, so that a write to a frozen object throws', () => {
+  // Only a function that is not strict has a `caller` of its own.
+  expect(sh(clone, `node -p "Object.hasOwn(require('.').check, 'caller') ? 'sloppy' : 'strict'"`)).toBe('strict\n');
+});
+
 test('the stock cdk8s command renders dist, and does not wipe it', () => {
   writeFileSync(join(clone, 'dist/mine.txt'), '');
   const output = sh(clone, 'rm -r dist/dev && npx --yes cdk8s-cli@2.207.60 synth --no-check-upgrade');
